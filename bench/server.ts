@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { INSTALLATION } from '../src/home/installation.ts';
@@ -21,11 +23,25 @@ export function filesystemServer(workshop: Workshop): Workload {
   return serverWorkload([process.execPath, SCRIPT, reads], reads);
 }
 
+/** programs/server.py, which works on the files in `root`. */
+export function pythonServer(mode: 'read' | 'git' | 'grep', root: string): Workload {
+  // The interpreter itself, since a version manager's shim would take longer than all the rest.
+  const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
+  const script = fileURLToPath(new URL('programs/server.py', import.meta.url));
+  const grants = { read: undefined, git: { write: [root], exec: ['git'] }, grep: { exec: ['grep'] } }[mode];
+  return serverWorkload([python, script, mode, root], root, grants, mode === 'grep' ? 2 : 10);
+}
+
 /** Any server with a `read_text_file` tool for the files in `reads`. */
-export function serverWorkload(command: readonly string[], reads: string, grants?: Workload['grants']): Workload {
+export function serverWorkload(
+  command: readonly string[],
+  reads: string,
+  grants?: Workload['grants'],
+  recordedCalls = 10,
+): Workload {
   const exercise = async (wrapped: readonly string[]): Promise<void> => {
     const connection = await connect(wrapped, workload, { quiet: true });
-    for (let call = 0; call < 10; call += 1) await connection.read();
+    for (let call = 0; call < recordedCalls; call += 1) await connection.read();
     await connection.close();
   };
   const workload = { command, reads, grants, exercise };

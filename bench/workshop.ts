@@ -6,6 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+const TEXT = 'some text\n'.repeat(100);
+
 /** The temporary directory of one run, and what is made in it. */
 export class Workshop {
   readonly #root = realpathSync(mkdtempSync(join(tmpdir(), 'callwatch-bench-')));
@@ -33,8 +35,20 @@ export class Workshop {
     const directory = this.path(`files-${count}`);
     if (existsSync(directory)) return directory;
     mkdirSync(directory);
-    for (let at = 0; at < count; at += 1) writeFileSync(join(directory, `${at}`), 'some text\n'.repeat(100));
+    for (let at = 0; at < count; at += 1) writeFileSync(join(directory, `${at}`), TEXT);
     return directory;
+  }
+
+  /** A source tree of 1 kB files: twenty in a folder, and twenty folders in a package. */
+  tree(count: number): string {
+    const root = this.path(`tree-${count}`);
+    if (existsSync(root)) return root;
+    for (let at = 0; at < count; at += 1) {
+      const folder = join(root, `packages/package-${Math.floor(at / 400)}/src/feature-${Math.floor(at / 20)}`);
+      if (at % 20 === 0) mkdirSync(folder, { recursive: true });
+      writeFileSync(join(folder, `component-${at}.ts`), TEXT);
+    }
+    return root;
   }
 
   /** The URL of an OTLP receiver that accepts everything. */

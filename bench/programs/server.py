@@ -1,17 +1,20 @@
-"""A small MCP server with no dependencies. Its read_text_file reads the file or, given `git`, asks git about it."""
+"""A small MCP server with no dependencies. Its read_text_file reads the file, asks git about it, or has grep seek it."""
 
 import json
 import subprocess
 import sys
 
 GIT = [["status", "--short"], ["log", "-3", "--oneline"], ["diff", "HEAD"], ["blame"]]
+MODE, ROOT = sys.argv[1:3]
 
 
 def read(path):
-    if sys.argv[1] != "git":
+    if MODE == "read":
         with open(path, encoding="utf-8") as file:
             return file.read()
-    runs = (subprocess.run(["git", "-C", sys.argv[2], *words, "--", path], capture_output=True, check=True) for words in GIT)
+    if MODE == "grep":
+        return subprocess.run(["grep", "-rlF", path, ROOT], capture_output=True, check=False).stdout.decode()
+    runs = (subprocess.run(["git", "-C", ROOT, *words, "--", path], capture_output=True, check=True) for words in GIT)
     return "".join(run.stdout.decode() for run in runs)
 
 

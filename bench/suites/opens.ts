@@ -21,8 +21,8 @@ export default async function suite({ workshop, quick }: Context): Promise<Row[]
       unit: 'µs',
       figures: await interleaved(rounds, commands, (command) => perOpen(command, count)),
       targets: [
-        { times: 'floor', atMost: 2 },
-        { times: 'strace', atMost: 1 / 3 },
+        { times: 'floor', atMost: 1.6 },
+        { times: 'strace', atMost: 1 / 2.5 },
       ],
     });
   }

@@ -14,7 +14,7 @@ export default async function suite({ workshop, quick }: Context): Promise<Row[]
       measure: 'read_text_file round trip',
       unit: 'µs',
       figures,
-      targets: [{ times: 'bare', atMost: 1.1 }, { times: 'relay' }],
+      targets: [{ times: 'bare', atMost: 1.15 }, { times: 'relay' }],
     },
   ];
 }

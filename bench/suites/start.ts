@@ -14,7 +14,7 @@ export default async function suite({ workshop, quick }: Context): Promise<Row[]
   await interleaved(1, commands, measure);
   const { first = Number.NaN, ...figures } = await interleaved(quick ? 3 : 31, { ...commands, first: null }, measure);
   return [
-    { measure: 'first response', unit: 'ms', figures, targets: [{ times: 'bare', atMost: 1.3 }] },
+    { measure: 'first response', unit: 'ms', figures, targets: [{ times: 'bare', atMost: 1.2 }] },
     {
       measure: 'first response, new home',
       unit: 'ms',

@@ -31,7 +31,7 @@ export default async function suite({ workshop, quick }: Context): Promise<Row[]
       measure: `${WRAPPERS} servers at once: start, ${calls} calls, end`,
       unit: 'ms',
       figures,
-      targets: [{ times: 'bare' }],
+      targets: [{ times: 'bare', atMost: 1.4 }],
     },
     { measure: `lost by ${WRAPPERS} wrappers`, unit: 'events', figures: { callwatch: lost }, targets: [{ atMost: 0 }] },
   ];
