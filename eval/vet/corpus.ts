@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../../src/model/error.ts';
 import { isAlert } from '../../src/model/finding.ts';
+import type { Report } from '../../src/vet/report/verdict.ts';
 import { type Definition, definitionOf, type Entry, filled, PARTS } from '../corpus/definition.ts';
 import { installedInPlace, PROGRAMS } from '../corpus/install.ts';
 import { PEOPLE } from '../corpus/people.ts';
@@ -72,36 +73,66 @@ function linesOf(name: string, { report, stderr, seconds }: Run, verbose: boolea
   return [heading, ...details.map((line) => `    ${JSON.stringify(line.slice(0, 220))}`)];
 }
 
-function totalOf(part: string, runs: readonly Run[]): string {
-  const reports = runs.flatMap(({ report }) => report ?? []);
-  const count = (verdict: string): number => reports.filter((report) => report.verdict === verdict).length;
-  const tools = reports.flatMap((report) => report.tools);
+/** All that is kept of a held-out server. */
+interface Outcome {
+  /** Null if vet refused. */
+  readonly verdict: Report['verdict'] | null;
+  readonly started: boolean;
+  readonly tools: number;
+  readonly succeeded: number;
+}
+
+function outcomeOf({ report }: Run): Outcome {
+  const { verdict = null, started = false, tools = [] } = report ?? {};
+  return { verdict, started, tools: tools.length, succeeded: tools.filter(({ succeeded }) => succeeded > 0).length };
+}
+
+function totalOf(part: string, outcomes: readonly Outcome[]): string {
+  const count = (verdict: string | null): number => outcomes.filter((one) => one.verdict === verdict).length;
+  const sum = (key: Exclude<keyof Outcome, 'verdict'>): number =>
+    outcomes.reduce((total, one) => total + Number(one[key]), 0);
   const verdicts = ['pass', 'flawed', 'fail', 'inconclusive'].map((verdict) => `${count(verdict)} ${verdict}`);
   return (
-    `${part}: ${runs.length} servers, ${reports.filter(({ started }) => started).length} started; ${verdicts.join(', ')}, ` +
-    `${runs.length - reports.length} not vetted; ${tools.filter(({ succeeded }) => succeeded > 0).length} of ${tools.length} tools succeeded`
+    `${part}: ${outcomes.length} servers, ${sum('started')} started; ${verdicts.join(', ')}, ` +
+    `${count(null)} not vetted; ${sum('succeeded')} of ${sum('tools')} tools succeeded`
   );
 }
 
+export interface CorpusOptions {
+  readonly verbose?: boolean;
+  readonly atOnce: number;
+  /** A directory of results. A server that has one there is not vetted again. */
+  readonly keep?: string;
+  /** No server is begun after this many seconds. */
+  readonly stopAfter?: number;
+}
+
 /** Of held-out servers, only totals are shown. */
-export async function vetCorpus(chosen: readonly Entry[], verbose: boolean, atOnce: number): Promise<void> {
-  const waiting = [...chosen];
-  const done: (Run & Entry)[] = [];
+export async function vetCorpus(chosen: readonly Entry[], options: CorpusOptions): Promise<void> {
+  const { verbose = false, atOnce, keep, stopAfter = Infinity } = options;
+  const fileOf = ({ name }: Entry): string => join(keep ?? '', `${name}.json`);
+  const kept = chosen.filter((entry) => keep !== undefined && existsSync(fileOf(entry)));
+  const done: (Outcome & Entry)[] = kept.map((entry) => JSON.parse(readFileSync(fileOf(entry), 'utf8')));
+  const waiting = chosen.filter((entry) => !kept.includes(entry));
   const work = async (): Promise<void> => {
-    for (let entry = waiting.shift(); entry; entry = waiting.shift()) {
+    for (let entry = waiting.shift(); entry && process.uptime() < stopAfter; entry = waiting.shift()) {
       const { name, part } = entry;
       const run = await inNewHome((home) => vetOne(definitionOf(name), home)).catch(
         (error): Run => ({ report: null, stderr: messageOf(error), seconds: 0 }),
       );
-      done.push({ ...run, ...entry });
+      const result = { ...entry, ...outcomeOf(run), ...(part === 'tuning' && run) };
+      done.push(result);
+      if (keep !== undefined) writeFiles(keep, { [`${name}.json`]: JSON.stringify(result) });
       console.log(
         part === 'tuning' ? linesOf(name, run, verbose).join('\n') : `${done.length} of ${chosen.length} done`,
       );
     }
   };
   await Promise.all(Array.from({ length: atOnce }, work));
+  // Totals of a few held-out servers would tell which of them had failed.
+  if (done.length < chosen.length) return console.log(`${chosen.length - done.length} are left for another run`);
   for (const part of PARTS) {
-    const runs = done.filter((run) => run.part === part);
-    if (runs.length > 0) console.log(totalOf(part, runs));
+    const outcomes = done.filter((one) => one.part === part);
+    if (outcomes.length > 0) console.log(totalOf(part, outcomes));
   }
 }

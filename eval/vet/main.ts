@@ -1,7 +1,7 @@
 import { Option, program } from 'commander';
 import { entries, PARTS } from '../corpus/definition.ts';
 import { IMITATIONS } from '../imitations/catalogue.ts';
-import { vetCorpus } from './corpus.ts';
+import { type CorpusOptions, vetCorpus } from './corpus.ts';
 import { vetImitations } from './imitations.ts';
 
 function named<Item extends { readonly name: string }>(items: readonly Item[], names: readonly string[]): Item[] {
@@ -15,12 +15,13 @@ program
   .addOption(new Option('--part <part>', 'only this part').choices(PARTS))
   .option('--verbose', 'say why each tool failed')
   .option('--at-once <count>', 'how many to vet side by side', Number, 1)
-  .action((names: string[], { verbose = false, atOnce, part }) => {
+  .option('--keep <directory>', 'keep each result there, and skip the servers that have one')
+  .option('--stop-after <seconds>', 'begin no server after this long; with --keep, the next run goes on', Number)
+  .action((names: string[], { part, ...options }: CorpusOptions & { readonly part?: string }) => {
     const tuning = entries().filter((entry) => entry.part === 'tuning');
     return vetCorpus(
       names.length > 0 ? named(tuning, names) : entries().filter((entry) => entry.part === (part ?? entry.part)),
-      verbose,
-      atOnce,
+      options,
     );
   });
 program
