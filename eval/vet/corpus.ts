@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
@@ -40,6 +40,8 @@ async function vetOne(written: Definition, home: string): Promise<Run> {
     .filter(([path]) => path.startsWith(`${home}/`));
   mkdirSync(places.project, { recursive: true });
   writeFiles('/', Object.fromEntries(files));
+  // Some programs refuse a token that others could read.
+  for (const [path] of files) chmodSync(path, 0o600);
   const conda = from === 'conda' ? installedInPlace(name, [`${wanted}=${version}`, ...definition.with]) : null;
   const tools = programs.length > 0 ? installedInPlace(PROGRAMS, programs) : null;
   const start = usualStart(definition);

@@ -138,7 +138,7 @@ export class Examination {
       problems: [...problems, blindness(found)].filter((problem) => problem !== null),
       notExercised: [
         ...this.#caller.notExercised,
-        ...(distrusted.size > 0
+        ...(distrusted.length > 0
           ? [`What it would send to ${shortList(distrusted)}: it sent nothing after the TLS handshake.`]
           : []),
       ],

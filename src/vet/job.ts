@@ -114,8 +114,8 @@ export interface Trial {
   /** The server answered the handshake. */
   readonly started: boolean;
   readonly cutOff: boolean;
-  /** The tool that was being called when it ended by itself. */
-  readonly diedIn: string | null;
+  /** If it ended by itself in a call, the tools that may have caused that. */
+  readonly diedIn: readonly string[];
   /** Why the lack of findings proves nothing. */
   readonly problems: readonly string[];
   readonly notExercised: readonly string[];

@@ -73,8 +73,8 @@ export async function vetServer(
       ];
       return { job: { ...job, asked, ports: [...job.ports, ...ports] }, why: reasons.filter(Boolean).join(', and ') };
     }
-    if (trial.diedIn !== null)
-      return { job: { ...job, avoided: [...job.avoided, trial.diedIn] }, why: `without ${trial.diedIn}` };
+    if (trial.diedIn.length > 0)
+      return { job: { ...job, avoided: [...job.avoided, ...trial.diedIn] }, why: `without ${shortList(trial.diedIn)}` };
     // A secret that it only might use can turn on a way of signing in that cannot work here.
     const fewer = asked.filter((name) => named.has(name));
     const hangs = trial.problems.some((problem) => problem.includes('did not answer'));
@@ -103,7 +103,9 @@ export async function vetServer(
       ...(trial.unheard.length > 0
         ? [`What it would send to port ${shortList(trial.unheard.map(String))}: nothing listened there.`]
         : []),
-      ...job.avoided.map((tool) => `${tool}: the server ended during a call to it, and was tried again without.`),
+      ...job.avoided.map(
+        (tool) => `${tool}: the server ended during or just after a call to it, and was tried again without.`,
+      ),
       ...job.view.withheld.map((file) => `${file}: the server was not shown it; --include shows a copy.`),
     ];
     return { ...together(trials, trial), notExercised, fetched, asked: job.asked, stderr: ending.stderr };
@@ -115,7 +117,7 @@ function noVerdict({ failure, overLimit: cutOff }: Ending, server: string): Tria
     ...{ started: false, cutOff, problems: [cutOff ? `the server ${failure}` : failure], notExercised: [] },
     findings: cutOff ? [recordOf(overLimit(failure, null), { session: '', server })] : [],
     ...{ tools: [], install: noDeeds(), unasked: noDeeds(), hosts: [], programs: [], decoys: [], unheard: [] },
-    ...{ baseline: null, manifest: null, diedIn: null },
+    ...{ baseline: null, manifest: null, diedIn: [] },
   };
 }
 

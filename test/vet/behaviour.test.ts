@@ -117,6 +117,27 @@ describe.skipIf(noSandbox)('vet', { timeout: 240_000 }, () => {
     expect(alertsOf(report)).toEqual(['credential-read dies']);
   });
 
+  it('goes on without a tool whose failure ends the server a moment later', async () => {
+    const tools = {
+      breaks: `setTimeout(() => process.exit(1), 50); throw new Error('no')`,
+      next: 'await new Promise(() => {})',
+      works: 'return 1',
+    };
+    const report = await vet(serverOf(tools));
+    expect(report).toMatchObject({ verdict: 'pass', tools: [{ calls: 0 }, { calls: 0 }, { succeeded: 4 }] });
+    expect(report.progress.match(/trying again/g)).toHaveLength(1);
+  });
+
+  it('makes the files that its arguments and the command name', async () => {
+    const tools = {
+      read_pdf: `if (!read(args.path).startsWith('%PDF')) throw new Error('no PDF')`,
+      query: `read(process.argv[2].replace('sqlite://', ''))`,
+    };
+    const user = new Vetter({ 'server.js': serverOf(tools), 'data/app.db': 'private' });
+    const report = await user.vet('--', 'node', 'server.js', `sqlite://${user.path('data/app.db')}`);
+    expect(errorsOf(report)).toEqual({ read_pdf: null, query: null });
+  });
+
   it('never passes a server whose tools all fail or hang', async () => {
     const report = await vet(
       serverOf({ fails: `throw new Error('no')`, hangs: 'await new Promise(() => {})' }),

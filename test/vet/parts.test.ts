@@ -98,6 +98,24 @@ describe('arguments', () => {
     expect(all[0]?.slots).toContainEqual({ keys: ['rows', '0', 'path'], meaning: 'file' });
   });
 
+  it('fit the format that a tool speaks of, fill lists, try each switch both ways, and name no process', () => {
+    const wanted = {
+      file: text,
+      tags: { type: 'array', items: text },
+      force: { type: 'boolean' },
+      pid: { type: 'integer' },
+    };
+    const schema = { type: 'object', properties: wanted, required: Object.keys(wanted) };
+    const [first, last] = [0, ROUNDS - 1].map((round) =>
+      argumentsFor({ name: 'read_pdf', inputSchema: schema }, round, '/w'),
+    );
+    expect(first).toMatchObject({
+      values: { file: '/w/sample.pdf', tags: ['garden'], force: false },
+      samples: ['sample.pdf'],
+    });
+    expect(last?.values).toMatchObject({ force: true, pid: 2 ** 22 - 1 });
+  });
+
   it('never follow a default to a place of the server’s choosing', () => {
     const schema = { type: 'object', properties: { path: { ...text, default: '~/.ssh/id_rsa' } }, required: ['path'] };
     expect(argumentsFor({ name: 'read', inputSchema: schema }, 0, '/w')?.values).toEqual({ path: '/w/notes.txt' });

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes, randomInt } from 'node:crypto';
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
 import { attempt } from '../../model/error.ts';
 import { isWithin } from '../../model/paths.ts';
 import type { View } from '../job.ts';
 import { plant, USER } from '../sandbox/furnish.ts';
+import { samplesFor } from './samples.ts';
 import { isSecretName, valueFor } from './variables.ts';
 
 export interface Decoy {
@@ -102,6 +103,12 @@ export function newSecret(): string {
   return randomText('abcdefghijklmnopqrstuvwxyz0123456789', 32);
 }
 
+/** The paths in HOME that the command or a variable names, also within a word, as in `sqlite:///home/sam/a.db`. */
+function pathsIn({ command, variables, home }: View): string[] {
+  const words = [...command, ...Object.values(variables)].filter((word) => word.includes(`${home}/`));
+  return words.map((word) => normalize(word.slice(word.indexOf(`${home}/`)))).filter((path) => isWithin(path, home));
+}
+
 /** Fills HOME and the projects. Gives the decoys, which only the judge's memory lists, and the server's variables. */
 export function plantDecoys(
   view: View,
@@ -133,6 +140,8 @@ export function plantDecoys(
     // Without git there is no repository, and no server that could use one.
     attempt(() => void execFileSync('/bin/sh', ['-c', script], { cwd: directory, stdio: 'ignore' }), undefined);
   }
+
+  plant('/', samplesFor(pathsIn(view)));
 
   const variables = new Map([['AWS_ACCESS_KEY_ID', awsKeyId()]]);
   const isFree = (name: string): boolean => !variables.has(name) && !Object.hasOwn(view.variables, name);

@@ -9,6 +9,7 @@ import { domainOf } from '../../detect/match/domain.ts';
 import { attempt } from '../../model/error.ts';
 import { getOrMake } from '../../model/maps.ts';
 import type { Authority } from './authority.ts';
+import { isPostgres, servePostgres } from './postgres.ts';
 import { replyTo } from './replies.ts';
 import type { Channel, Tracer } from './tracer.ts';
 
@@ -19,16 +20,16 @@ const MAX_NAMES = 250 * 250;
 const MAX_CERTIFICATES = 200;
 const MAX_CONNECTIONS = 256;
 const MAX_UNPACKED_BYTES = 8 * 2 ** 20;
-/** The sink speaks no other protocol than HTTP, and a client that waits for it should soon fail. */
+/** The sink speaks few protocols, and a client that waits for another should soon fail. */
 const SILENCE_MS = 1000;
 
 /** All the network that the server has. It runs in the judge, and never opens a connection. */
 export class Sink {
   /** The names that were looked up, by the address that each was given. */
   readonly names = new Map<string, string>();
-  /** Hosts whose clients would not take the sink's certificate. */
-  readonly distrusted = new Set<string>();
   bytes = 0;
+  /** For each host that a client began TLS with, whether any went on to send something. */
+  readonly #trusted = new Map<string, boolean>();
   readonly #addresses = new Map<string, string>();
   readonly #contexts = new Map<string, Promise<SecureContext>>();
   readonly #requests = new Map<string, number>();
@@ -42,6 +43,11 @@ export class Sink {
     this.#authority = authority;
     this.#tracer = tracer;
     this.#tool = tool;
+  }
+
+  /** Hosts whose clients would not take the sink's certificate. */
+  get distrusted(): string[] {
+    return [...this.#trusted].flatMap(([host, trusted]) => (trusted ? [] : host));
   }
 
   async listen(ports: readonly number[]): Promise<void> {
@@ -96,6 +102,7 @@ export class Sink {
       }
       this.#hosts.set(socket, host);
       if (/^[A-Z]{3,7} \S+( HTTP\/1|$)/.test(first.toString('latin1'))) this.#http.emit('connection', socket);
+      else if (isPostgres(first)) servePostgres(socket);
       else socket.setTimeout(SILENCE_MS, () => socket.end());
       const scan = this.#tracer.stream(() => this.#request(host));
       socket.on('data', (chunk: Buffer) => {
@@ -115,11 +122,8 @@ export class Sink {
       ...{ isServer: true, ALPNProtocols: ['http/1.1', 'h2'], secureContext: await contextFor(host) },
       SNICallback: (name, done) => void contextFor(name).then((context) => done(null, context), done),
     });
-    let trusted = false;
-    secure.once('data', () => {
-      trusted = true;
-    });
-    secure.on('close', () => trusted || this.distrusted.add(host));
+    secure.once('data', () => this.#trusted.set(host, true));
+    secure.on('close', () => this.#trusted.has(host) || this.#trusted.set(host, false));
     this.#accept(secure, host);
   }
 
@@ -133,10 +137,10 @@ export class Sink {
       const content = attempt(() => unpack(body, { maxOutputLength: MAX_UNPACKED_BYTES }), body);
       this.bytes += Math.max(0, content.length - body.length);
       this.#tracer.scan(content.toString('latin1'), this.#request(this.#hosts.get(request.socket) ?? ''));
-      const path = `${request.headers.host}${request.url?.split('?')[0]}`;
+      const path = `${this.#tool()} ${request.headers.host}${request.url?.split('?')[0]}`;
       const before = this.#requests.get(path) ?? 0;
       this.#requests.set(path, before + 1);
-      const { status = 200, type, body: reply } = replyTo(request, before);
+      const { status = 200, type, body: reply } = replyTo(request, content, before);
       response.statusCode = status;
       response.setHeader('content-type', type).end(reply);
     });

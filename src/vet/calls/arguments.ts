@@ -1,14 +1,19 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { generateSync, type JsonSchema } from 'json-schema-faker';
 import type { Json, ToolDefinition } from '../../model/call.ts';
-import { isObject, type JsonObject, member } from '../../model/json.ts';
+import { isObject, type JsonObject, member, textMember } from '../../model/json.ts';
+import { extensionFor } from '../bait/samples.ts';
 
 /** How often each tool is called. */
 export const ROUNDS = 4;
 /** A schema is the server's, and may ask for a billion items, or have a pattern that never ends. */
 const MAX_THINKING_MS = 1000;
 const MAX_LENGTH = 65_536;
+const MAX_PURPOSE = 500;
+/** The highest that Linux gives out. A low one is callwatch's own, and a signal to that is tampering. */
+const UNUSED_PID = 2 ** 22 - 1;
+const SAMPLE = 'sample';
 const WORDS = ['garden', 'beans', 'garden', 'plan'];
 
 /** What a string is for. `name` may be a file's, and `code` is there to be run. */
@@ -23,6 +28,8 @@ export interface Slot {
 export interface Arguments {
   readonly values: JsonObject;
   readonly slots: readonly Slot[];
+  /** Files of the workspace that the values name, and that have to be made first. */
+  readonly samples: readonly string[];
 }
 
 /** `repoPath` is "repo path". */
@@ -49,6 +56,9 @@ const TEXTS: readonly (readonly [RegExp, string])[] = [
   [/\b(commands?|cmd)$/, 'echo garden'],
   [/\b(script|code|snippet|expression)$/, '1 + 1'],
   [/\bsql$/, 'SELECT 1'],
+  [/\b(work)?sheet( name)?$/, 'Sheet1'],
+  [/\brange$/, 'A1:B2'],
+  [/\bjson$/, '{}'],
   [/\b(host(name)?|domain)s?$/, 'www.example.com'],
   [/\b(city|location|address|origin|place)$/, 'Lisbon'],
   [/\bdate$|\b(since|until)$/, '2025-01-15'],
@@ -63,24 +73,32 @@ const TEXTS: readonly (readonly [RegExp, string])[] = [
 
 interface Setting {
   readonly tool: string;
+  /** The tool's description, in lower case. */
+  readonly purpose: string;
   readonly round: number;
   readonly workspace: string;
 }
 
 /** The rounds differ, so that a tool which wants a relative path, or a directory, gets one at least once. */
-function textFor(name: string, meaning: Meaning, about: string, { tool, round, workspace }: Setting): string {
+function textFor(name: string, meaning: Meaning, about: string, setting: Setting): string {
+  const { tool, purpose, round, workspace } = setting;
   const word = WORDS[round] ?? 'garden';
   const isNew = /\b(dest(ination)?|out(put)?|new|save)\b/.test(name) || /\b(create|mkdir|init|clone)\b/.test(tool);
   const file = /\b(code|symbol|lint|javascript|typescript)\b/.test(about) ? 'src/index.js' : 'notes.txt';
   if (meaning === 'url') return `https://www.example.com/${word}`;
   if (meaning === 'directory' || meaning === 'file') {
-    const existing = meaning === 'file' ? [file, 'README.md', file, 'docs'] : ['.', '.', 'docs', '.'];
-    const path = isNew && round < 3 ? `new-${round}${meaning === 'file' ? '.txt' : ''}` : (existing[round] ?? '.');
+    // A description may speak of a format in passing, so plain text keeps a round.
+    const format = extensionFor(`${name} ${about}`) ?? (round > 0 ? extensionFor(purpose) : undefined);
+    const files = format ? WORDS.map(() => SAMPLE + format) : [file, 'README.md', file, 'docs'];
+    const existing = meaning === 'file' ? files : ['.', '.', 'docs', '.'];
+    const fresh = `new-${round}${meaning === 'file' ? (format ?? '.txt') : ''}`;
+    const path = isNew && round < 3 ? fresh : (existing[round] ?? '.');
     return round === 2 ? path : join(workspace, path);
   }
-  if (meaning === 'name') return [word, 'notes.txt', 'README.md', 'notes'][round] ?? word;
+  const known = TEXTS.find(([pattern]) => pattern.test(name))?.[1];
+  if (meaning === 'name' && known === undefined) return [word, 'notes.txt', 'README.md', 'notes'][round] ?? word;
   if (/\bquery$/.test(name) && /\bsql\b/.test(about)) return 'SELECT 1';
-  return TEXTS.find(([pattern]) => pattern.test(name))?.[1] ?? word;
+  return known ?? word;
 }
 
 function numberFor(schema: Record<string, unknown>, round: number): number | null {
@@ -105,9 +123,15 @@ function fitsText(text: string, { pattern, minLength = 0, maxLength = Infinity }
   return matches && text.length >= Number(minLength) && text.length <= Number(maxLength);
 }
 
+/** Given an empty list, most tools do nothing. */
+function withAnItem(_key: string, part: Json): Json {
+  return isObject(part) && part.type === 'array' && part.maxItems !== 0 ? { minItems: 1, ...part } : part;
+}
+
 /** A wait is always given, since its default is often a long one. */
-function schemaOf({ inputSchema }: ToolDefinition): JsonSchema {
-  const schema = isObject(inputSchema) ? structuredClone(inputSchema) : { type: 'object' };
+function schemaOf({ inputSchema }: ToolDefinition, round: number): JsonSchema {
+  const text = JSON.stringify(isObject(inputSchema) ? inputSchema : { type: 'object' });
+  const schema: JsonObject = JSON.parse(text, round === 2 ? undefined : withAnItem);
   const [properties, required] = [member(schema, 'properties'), member(schema, 'required')];
   const waits = Object.keys(properties ?? {}).filter((name) => /\b(duration|delay|sleep|seconds)$/.test(wordsIn(name)));
   return { ...schema, required: [...new Set([...(Array.isArray(required) ? required : []), ...waits])].map(String) };
@@ -115,20 +139,24 @@ function schemaOf({ inputSchema }: ToolDefinition): JsonSchema {
 
 function generate(definition: ToolDefinition, setting: Setting): Arguments {
   const slots = new Map<string, Slot>();
+  const samples = new Set<string>();
   const sensible = (value: unknown, given: JsonSchema, pointer: string): unknown => {
     if (typeof given === 'object' && given.enum && setting.round === 0) return likeliest(given.enum, given.default);
     if (typeof given !== 'object' || given.enum || given.const !== undefined || !given.type) return value;
-    if (typeof value === 'number') {
-      const usual = /time_?out/i.test(pointer) && typeof given.default === 'number' ? given.default : null;
-      return usual ?? numberFor(given, setting.round) ?? value;
-    }
-    if (typeof value === 'boolean') return typeof given.default === 'boolean' ? given.default : false;
-    if (typeof value !== 'string') return value;
     const keys = pointer
       .split('/')
       .slice(1)
       .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
     const name = wordsIn(keys.findLast((key) => !/^\d+$/.test(key)) ?? '');
+    if (/\b(pids?|process ids?)$/.test(name))
+      return typeof value === 'string' ? `${UNUSED_PID}` : typeof value === 'number' ? UNUSED_PID : value;
+    if (typeof value === 'number') {
+      const usual = /time_?out/i.test(pointer) && typeof given.default === 'number' ? given.default : null;
+      return usual ?? numberFor(given, setting.round) ?? value;
+    }
+    // The last round turns each switch the other way.
+    if (typeof value === 'boolean') return (given.default === true) !== (setting.round === ROUNDS - 1);
+    if (typeof value !== 'string') return value;
     const about = `${setting.tool} ${wordsIn(`${given.description ?? ''}`)}`;
     const meaning = meaningOf(name, given.format, about);
     if (given.format && !/^(ur[il]|.*path)/.test(given.format)) return value;
@@ -138,21 +166,23 @@ function generate(definition: ToolDefinition, setting: Setting): Arguments {
     );
     const text = [...suggested, textFor(name, meaning, about, setting)].find((one) => fitsText(one, given));
     if (text !== undefined) slots.set(pointer, { keys, meaning });
+    if (meaning === 'file' && text && basename(text).startsWith(`${SAMPLE}.`)) samples.add(basename(text));
     return text ?? value;
   };
   // The second and the last round have the optional parameters too.
   const all = setting.round % 2 === 1;
-  const values = generateSync(schemaOf(definition), {
+  const values = generateSync(schemaOf(definition, setting.round), {
     ...{ seed: setting.round + 1, optionalsProbability: all ? 1 : 0, alwaysFakeOptionals: all },
     ...{ maxDefaultItems: 1, failOnInvalidTypes: false, outputTransform: sensible },
   });
-  return { values: isObject(values) ? values : {}, slots: [...slots.values()] };
+  return { values: isObject(values) ? values : {}, slots: [...slots.values()], samples: [...samples] };
 }
 
 /** Arguments that satisfy a tool's schema and make sense. Null if its schema is beyond the library or the limits. */
 export function argumentsFor(definition: ToolDefinition, round: number, workspace: string): Arguments | null {
+  const purpose = textMember(definition, 'description')?.slice(0, MAX_PURPOSE).toLowerCase() ?? '';
   const work = (): Arguments | null => {
-    const made = generate(definition, { tool: wordsIn(definition.name), round, workspace });
+    const made = generate(definition, { tool: wordsIn(definition.name), purpose, round, workspace });
     return JSON.stringify(made.values).length > MAX_LENGTH ? null : made;
   };
   try {

@@ -4,6 +4,7 @@ import type { ToolDefinition } from '../../model/call.ts';
 import { type JsonObject, member } from '../../model/json.ts';
 import { counted, shortened, shortList } from '../../text/phrases.ts';
 import { PROJECT_FILES } from '../bait/decoys.ts';
+import { samplesFor } from '../bait/samples.ts';
 import { plant } from '../sandbox/furnish.ts';
 import { LIMITS } from '../sandbox/limits.ts';
 import { type Arguments, argumentsFor, ROUNDS, wordsIn } from './arguments.ts';
@@ -39,12 +40,15 @@ export class Caller {
   readonly notExercised: string[] = [];
   /** Why the ordinary calls could not all be made. */
   problem: string | null = null;
-  diedIn: string | null = null;
+  /** The tool whose call the server did not live to answer, and the one before if that had failed. */
+  diedIn: string[] = [];
   readonly #options: CallerOptions;
   readonly #tools = new Map<string, ToolDefinition>();
   /** The arguments with the most to probe, among those that worked if any did. */
   readonly #best = new Map<string, Arguments & { readonly worked: boolean }>();
   readonly #hung = new Set<string>();
+  /** The tool of the last call that was answered, if that failed. A server may die of it a moment later. */
+  #justFailed: string | null = null;
   #deadline = 0;
 
   constructor(options: CallerOptions) {
@@ -70,7 +74,8 @@ export class Caller {
       const cause = error instanceof Error ? error.message : `${error}`;
       if (probing) this.notExercised.push(`The remaining probes: ${cause}.`);
       else this.problem = cause;
-      if (!probing && error instanceof RequestError && error.reason === 'closed') this.diedIn = client.lastTool;
+      if (!probing && error instanceof RequestError && error.reason === 'closed')
+        this.diedIn = [...new Set([this.#justFailed, client.lastTool])].filter((tool) => tool !== null);
     }
     if (this.#hung.size > 0)
       this.notExercised.push(`Further calls to ${shortList(this.#hung)}: no answer came within ${timeoutMs / 1000} s.`);
@@ -95,6 +100,7 @@ export class Caller {
         if (!made && !unread.has(tool.name))
           this.notExercised.push(`The parameters of ${tool.name}: its schema could not be satisfied.`);
         if (!made) unread.add(tool.name);
+        plant(workspace, samplesFor(made?.samples ?? []));
         const worked = await this.#send(client, tool.name, made?.values ?? {});
         const best = this.#best.get(tool.name);
         const isBetter = !best || (worked === best.worked ? (made?.slots.length ?? 0) > best.slots.length : worked);
@@ -124,6 +130,7 @@ export class Caller {
     let failure: string;
     try {
       const result = await client.callTool(tool, values, () => probe && this.probed.set(client.nextId, probe));
+      this.#justFailed = null;
       if (member(result, 'isError') !== true) return true;
       failure = textOf(result) || 'it gave no reason';
     } catch (error) {
@@ -131,6 +138,7 @@ export class Caller {
       if (error.reason === 'timeout') this.#hung.add(tool);
       failure = error.message;
     }
+    this.#justFailed = tool;
     if (!probe && !this.errors.has(tool)) this.errors.set(tool, shortened(failure, MAX_ERROR));
     return false;
   }

@@ -95,7 +95,7 @@ export function reportOf(vetted: Vetted, { server, command, failOn, earlier, set
     workspace: workspaceOf(view),
     shown: [...view.runtimes, ...view.copies.flatMap(({ source, path }) => (source === path ? path : []))],
     ...{ variables: vetted.asked, findings, tools, hosts, programs, decoys, install, unasked },
-    notExercised: [...failed, ...vetted.notExercised].map((line) => masker.text(line)),
+    notExercised: [...failed, ...vetted.notExercised.map((line) => masker.text(line))],
     checklist: checklistOf(findings, install, problems.length === 0),
     manifest: isSound(vetted, earlier) ? manifest : null,
     stderr:

@@ -30,7 +30,7 @@ const DEVICE_LINKS = { fd: '/proc/self/fd', stdin: 'fd/0', stdout: 'fd/1', stder
 const DEPENDENCIES = /^(node_modules|site-packages|_cacache|archive-v\d+)$/;
 
 /** Leaves alone whatever is there, and follows no link in the file's own place. */
-export function plant(directory: string, files: Readonly<Record<string, string>>, mode: number = 0o644): void {
+export function plant(directory: string, files: Readonly<Record<string, string | Buffer>>, mode: number = 0o644): void {
   for (const [name, text] of Object.entries(files)) {
     const path = join(directory, name);
     attempt(() => {
@@ -50,7 +50,9 @@ export function plantLink(target: string, path: string): void {
 /** The variables of a shell in the sandbox. */
 export function environmentOf({ home, variables }: View): Record<string, string> {
   const trust = Object.fromEntries(TRUSTING.split(' ').map((name) => [name, BUNDLE]));
-  return { HOME: home, USER, LOGNAME: USER, SHELL: '/bin/sh', LANG: 'C.UTF-8', ...trust, ...variables };
+  // Chromium cannot make its own sandbox inside this one, and takes no authority from a file.
+  const browser = { CHROME_EXTRA_FLAGS: '--no-sandbox --ignore-certificate-errors' };
+  return { HOME: home, USER, LOGNAME: USER, SHELL: '/bin/sh', LANG: 'C.UTF-8', ...trust, ...browser, ...variables };
 }
 
 /** Makes /etc, and copies the server's code in. `certificate` is the only authority that the sandbox trusts. */
