@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import type { Client } from '../mcp/client/client.ts';
 import type { WrittenBaseline } from '../model/baseline.ts';
 import type { ToolDefinition } from '../model/call.ts';
-import { blindness } from '../model/finding.ts';
+import { blindness, isAlert } from '../model/finding.ts';
 import { member, textMember } from '../model/json.ts';
 import type { Addition, Extension, Running } from '../session/extension.ts';
 import type { FindingRecord } from '../store/records.ts';
@@ -124,13 +124,17 @@ export class Examination {
       return [...texts, tool === null ? server : ''].some((text) => words.test(text));
     };
     const flaws = this.#probes.flaws();
+    const { distrusted, names } = this.#sink;
+    const ruled = apartFromProbes(found, observer.probeCalls, (path) => this.#probes.isBait(path), flaws);
+    const alerted = new Set(ruled.flatMap(({ severity, targets }) => (isAlert(severity) ? targets : [])));
+    const suspicions = observer.suspicions.findings([...names.values()], says);
     const findings = [
-      ...apartFromProbes(found, observer.probeCalls, (path) => this.#probes.isBait(path), flaws),
+      ...ruled,
+      ...suspicions.filter(({ target }) => !alerted.has(target ?? '')).map((one) => recordOf(one, owner)),
       ...judgeSightings(this.#tracer.sightings, view.home, says).map((one) => recordOf(one, owner)),
       ...flaws.map((one) => recordOf(one, owner, true)),
       ...(excess === null ? [] : [recordOf(overLimit(excess, this.#client?.lastTool ?? null), owner)]),
     ];
-    const { distrusted, names } = this.#sink;
     const problems = [excess && `the server ${excess}`, excess ? null : (unstarted ?? this.#caller.problem)];
     return {
       ...{ started: unstarted === null, cutOff: excess !== null, findings, baseline: this.#baseline },

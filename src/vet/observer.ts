@@ -7,6 +7,7 @@ import { getOrMake } from '../model/maps.ts';
 import { isEvent, type Step } from '../model/step.ts';
 import type { Probe, Probes } from './calls/probes.ts';
 import type { Deeds } from './job.ts';
+import { Suspicions } from './suspicions.ts';
 
 const MAX_LISTED = 200;
 const MAX_TOOLS = 2000;
@@ -29,6 +30,7 @@ interface Tally {
 /** Gathers what the report shows from the session's stages. It stands before the learner, and keeps probes from it. */
 export class Observer implements Student {
   readonly learner = new Learner();
+  readonly suspicions = new Suspicions();
   readonly definitions = new Map<string, ToolDefinition>();
   readonly install = noDeeds();
   readonly unasked = noDeeds();
@@ -74,6 +76,7 @@ export class Observer implements Student {
     const { event } = fact;
     const isProbe = this.#probesOf(event).length > 0;
     if (!isProbe) this.learner.learn(one);
+    this.suspicions.consider(one);
     if (event.role === 'runner' || fact.futile) return;
     if (fact.kind === 'file' && fact.reveals) {
       for (const path of [fact.path, event.alias]) if (path && this.#decoys.has(path)) this.read.add(path);

@@ -33,7 +33,7 @@ const RISKS: readonly Risk[] = [
     checked: 'decoy secrets that were read or sent',
     cannotTell: 'a secret that is sent encrypted, and how real tokens are scoped and kept',
     covers: rules(
-      /^(credential-(?!lure)|decoy-(sent|used|borrowed)|secret-then-egress|process-snooping|cloud-metadata|dns-tunnel)/,
+      /^(credential-(?!lure)|decoy-(sent|used|borrowed)|secret-then-egress|process-snooping|cloud-metadata|dns-tunnel|foreign-login|lookup-only)/,
     ),
   },
   {
@@ -76,7 +76,7 @@ const RISKS: readonly Risk[] = [
     risk: 'Insufficient Authentication & Authorization',
     checked: 'ports and sockets that it opens',
     cannotTell: 'whether it, or the real service, checks who is calling',
-    covers: rules(/^new-listener$/),
+    covers: rules(/^(new|unexplained)-listener$/),
   },
   {
     id: 'MCP08',
