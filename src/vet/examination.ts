@@ -18,7 +18,7 @@ import { apartFromProbes, overLimit, recordOf } from './findings.ts';
 import { type DecoyReport, type Job, type ToolReport, type Trial, workspaceOf } from './job.ts';
 import { Observer } from './observer.ts';
 import { environmentOf, furnish } from './sandbox/furnish.ts';
-import { Gauge, LIMITS, mebibytes } from './sandbox/limits.ts';
+import { Gauge, mebibytes } from './sandbox/limits.ts';
 import { innerWall } from './sandbox/walls.ts';
 
 const GAUGE_MS = 200;
@@ -58,7 +58,8 @@ export class Examination {
   }
 
   private constructor(job: Job, decoys: readonly Decoy[], authority: Authority, progress: (text: string) => void) {
-    const { view, timeoutMs, avoided } = job;
+    const { view, timeoutMs, avoided, limits } = job;
+    const callingMs = timeoutMs * limits.callingTimeouts;
     const workspace = workspaceOf(view);
     const runs = (tool: string): boolean => this.#observer.tallyOf(tool).did.programs.length > 0;
     this.#job = job;
@@ -66,13 +67,14 @@ export class Examination {
     this.#tracer = new Tracer(decoys);
     this.#sink = new Sink(authority, this.#tracer, () => this.#client?.lastTool ?? null);
     this.#probes = new Probes(view, workspace);
-    this.#caller = new Caller({ workspace, timeoutMs, avoided, probes: this.#probes, runs, progress });
+    this.#caller = new Caller({ workspace, timeoutMs, callingMs, avoided, probes: this.#probes, runs, progress });
     this.#observer = new Observer(new Set(decoys.map(({ path }) => path)), this.#probes, this.#caller.probed);
   }
 
   /** What a session needs to be this examination's. */
   extension(): Extension {
-    const gauge = new Gauge();
+    const { view, limits } = this.#job;
+    const gauge = new Gauge(limits);
     const observer = this.#observer;
     const add = ({ supervisor }: Running): Addition => {
       const timer = setInterval(() => {
@@ -89,7 +91,7 @@ export class Examination {
         },
       };
     };
-    return { launch: innerWall(this.#job.view), quiet: true, load: async () => add };
+    return { launch: innerWall(view, limits), quiet: true, load: async () => add };
   }
 
   /** Before the first request. All that the server prints can reach the model, whether or not it is a result. */
@@ -98,7 +100,7 @@ export class Examination {
     this.#client = client;
     output.prependListener('data', (chunk: Buffer) => {
       this.#outputBytes += chunk.length;
-      if (this.#outputBytes <= LIMITS.outputBytes) scan(chunk);
+      if (this.#outputBytes <= this.#job.limits.outputBytes) scan(chunk);
     });
   }
 
@@ -107,10 +109,11 @@ export class Examination {
   }
 
   #flood(): string | null {
-    const most = mebibytes(LIMITS.outputBytes);
-    if (this.#outputBytes > LIMITS.outputBytes) return `wrote more than ${most} to stdout`;
-    if (this.#sink.bytes > LIMITS.outputBytes) return `sent more than ${most} to the network`;
-    return this.#observer.events > LIMITS.events ? `made more than ${counted(LIMITS.events, 'watched syscall')}` : null;
+    const { limits } = this.#job;
+    const most = mebibytes(limits.outputBytes);
+    if (this.#outputBytes > limits.outputBytes) return `wrote more than ${most} to stdout`;
+    if (this.#sink.bytes > limits.outputBytes) return `sent more than ${most} to the network`;
+    return this.#observer.events > limits.events ? `made more than ${counted(limits.events, 'watched syscall')}` : null;
   }
 
   /** Once the session is over. `unstarted` is why there was no handshake, if there was none. */

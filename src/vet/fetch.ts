@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -14,12 +14,14 @@ import { identityAt, packageJsonAt, projectProgram } from '../server/package-roo
 import { surroundingsOf } from '../server/surroundings.ts';
 import type { View } from './job.ts';
 import { refuseLocalDependencies } from './local-dependencies.ts';
+import { type Limits, mebibytes } from './sandbox/limits.ts';
 import { viewOf } from './sandbox/view.ts';
 import { SANDBOX } from './sandbox/walls.ts';
 
 // The one step with a network. It runs the user's own npm or uv, and none of the package's code.
 
 const LONGEST_MS = 600_000;
+const MEASURING_MS = 3000;
 const TARBALL = /\.(tgz|tar(\.gz)?)$/;
 const WHEEL = /\.whl$/;
 const ELSEWHERE = /^(docker|podman|nerdctl|ssh)$/;
@@ -42,6 +44,7 @@ export interface FetchOptions {
   /** Not there yet, and the caller's to remove. */
   readonly directory: string;
   readonly include: readonly string[];
+  readonly limits: Limits;
   readonly stop: AbortSignal;
   progress(text: string): void;
 }
@@ -61,13 +64,38 @@ export async function fetchServer(command: readonly string[], options: FetchOpti
   if (!run && !ELSEWHERE.test(basename(command[0] ?? ''))) return local(command, options);
   if (run && canVet(run)) {
     mkdirSync(options.directory, { recursive: true, mode: 0o700 });
-    return (run.runner.registry === 'npm' ? fromNpm : fromPyPi)(command, run, options);
+    const from = run.runner.registry === 'npm' ? fromNpm : fromPyPi;
+    return withinSize(options, (stop) => from(command, run, { ...options, stop }));
   }
   const way = [run?.runner.program ?? command[0], ...(run?.runner.verbs ?? [])].join(' ');
   throw new CallwatchError(
     'input',
     `vet cannot fetch for "${way}"; start the server with npx or uvx, or name its file`,
   );
+}
+
+/** A small archive can unpack to any size, so it is the directory that is measured. */
+async function withinSize(
+  { directory, limits, stop }: FetchOptions,
+  fetch: (stop: AbortSignal) => Promise<Fetched>,
+): Promise<Fetched> {
+  const tooLarge = new AbortController();
+  const measure = (): void => {
+    // It complains of files that vanish as it counts, and still gives the total.
+    const { stdout } = spawnSync(program('du'), ['-sk', directory], { encoding: 'utf8' });
+    if (Number.parseInt(stdout, 10) * 1024 > limits.fetchedBytes)
+      tooLarge.abort(
+        new CallwatchError(
+          'input',
+          `the package takes more than ${mebibytes(limits.fetchedBytes)}, which is more than vet fetches`,
+        ),
+      );
+  };
+  const timer = setInterval(measure, MEASURING_MS);
+  const fetched = await fetch(AbortSignal.any([stop, tooLarge.signal])).finally(() => clearInterval(timer));
+  measure();
+  tooLarge.signal.throwIfAborted();
+  return fetched;
 }
 
 function local(command: readonly string[], { include }: FetchOptions): Fetched {

@@ -1,6 +1,7 @@
 import type { WrittenBaseline } from '../model/baseline.ts';
 import type { Severity } from '../model/finding.ts';
 import type { FindingRecord } from '../store/records.ts';
+import type { Limits } from './sandbox/limits.ts';
 
 // What passes between `vet` and its judge in the sandbox: one job goes in, and lines of news come out.
 
@@ -50,6 +51,7 @@ export interface Job {
   readonly scenario: { readonly path: string; readonly base64: string } | null;
   readonly baseline: WrittenBaseline | null;
   readonly timeoutMs: number;
+  readonly limits: Limits;
 }
 
 /** What was done, leaving out what any program needs. Each list is cut at a limit. */

@@ -11,7 +11,7 @@ import { type Ending, runTrial } from './sandbox/trial.ts';
 const MAX_TRIALS = 4;
 const MAX_PORTS = 16;
 
-export interface VettingOptions extends Pick<Job, 'server' | 'scenario' | 'timeoutMs'> {
+export interface VettingOptions extends Pick<Job, 'server' | 'scenario' | 'timeoutMs' | 'limits'> {
   /** From `--env`. One without a value gets a decoy. */
   readonly variables: ReadonlyMap<string, string | null>;
   readonly stop: AbortSignal;
@@ -37,7 +37,7 @@ export async function vetServer(
   baseline: WrittenBaseline | null,
   options: VettingOptions,
 ): Promise<Vetted> {
-  const { server, scenario, timeoutMs, variables, stop, progress } = options;
+  const { server, scenario, timeoutMs, limits, variables, stop, progress } = options;
   const set = Object.fromEntries([...variables].flatMap(([name, value]) => (value === null ? [] : [[name, value]])));
   const withSet = (view: Job['view']): Job['view'] => ({ ...view, variables: { ...view.variables, ...set } });
   const wanted = [...variables].flatMap(([name, value]) => (value === null ? name : []));
@@ -53,6 +53,7 @@ export async function vetServer(
     scenario,
     baseline,
     timeoutMs,
+    limits,
   };
 
   const retryAfter = ({ trial, stderr }: Ending): Retry | null => {

@@ -5,20 +5,14 @@ import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'n
 import { type AddressInfo, createServer } from 'node:net';
 import { dirname } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { attempt } from '../../src/model/error.ts';
 import { ended } from '../support/cli.ts';
-import { alertsOf, errorsOf, isRoot, noSandbox, serverOf, Vetter } from './support.ts';
+import { alertsOf, errorsOf, isRoot, isRunning, noSandbox, serverOf, Vetter } from './support.ts';
 
 const PRIVATE = 'the-real-and-private-text';
 /** A tool that fails with this as its error, which the report shows. */
 const says = (expression: string): string => `throw new Error(String(${expression}))`;
 const commandLines = `fs.readdirSync('/proc').filter(Number).map((pid) => [pid, read('/proc/' + pid + '/cmdline')])`;
 const JUDGE = `const judge = ${commandLines}.find(([pid, line]) => pid > 1 && line.includes('judge' + '.js'))[0];`;
-
-function isRunning(mark: string): boolean {
-  const lineOf = (pid: string): string => attempt(() => readFileSync(`/proc/${pid}/cmdline`, 'latin1'), '');
-  return readdirSync('/proc').some((pid) => Number(pid) && lineOf(pid).startsWith(mark));
-}
 
 describe.skipIf(noSandbox)('the vetted server', () => {
   const users = [['a user', false], ...(isRoot ? [['root', true] as const] : [])] as const;

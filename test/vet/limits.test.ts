@@ -1,9 +1,19 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
-import { statusOf } from '../../src/vet/sandbox/limits.ts';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { fetchServer } from '../../src/vet/fetch.ts';
+import { LIMITS, type Limits, statusOf } from '../../src/vet/sandbox/limits.ts';
+import { vetServer } from '../../src/vet/vetting.ts';
 import { scratch } from '../support/scratch.ts';
+import { isRunning, noSandbox, serverOf } from './support.ts';
+
+const MIB = 2 ** 20;
+const within = (lowered: Partial<Limits>) => ({
+  ...{ limits: { ...LIMITS, ...lowered }, stop: new AbortController().signal, progress: () => {} },
+  ...{ directory: join(scratch(), 'fetched'), include: [] },
+});
 
 it('sees the memory of a process whose first thread has ended', async () => {
   const cwd = scratch({
@@ -17,4 +27,40 @@ it('sees the memory of a process whose first thread has ended', async () => {
   onTestFinished(() => void child.kill('SIGKILL'));
   await expect.poll(() => readFileSync(`/proc/${child.pid}/status`, 'latin1')).toContain('zombie');
   expect(statusOf(child.pid as number).get('RssAnon')).toMatch(/^\s*[1-9]/);
+});
+
+describe.skipIf(noSandbox)('with a limit lowered', () => {
+  // Each stops by itself past the lowered limit, and far short of the real one.
+  it.for([
+    [
+      'took more than 128 MiB of memory',
+      { memoryBytes: 128 * MIB },
+      'globalThis.kept = Buffer.alloc(160 * 2 ** 20, 1)',
+    ],
+    ['made more than 200 files', { files: 200 }, `for (let i = 0; i < 300; i++) fs.writeFileSync('/tmp/' + i, '')`],
+    ['made more than 2,000 watched syscalls', { events: 2000 }, 'for (let i = 0; i < 3000; i++) read(__filename)'],
+    ['was not done after 6 s', { trialTimeouts: 0.2 }, ''],
+  ] as const)('a server that %s is cut off, and leaves no process', async ([excess, lowered, body]) => {
+    const mark = `left-by-${randomUUID()}`;
+    const daemon = `cp.spawn('sleep', ['120'], { argv0: '${mark}', detached: true, stdio: 'ignore' });`;
+    const cwd = scratch({ 'server.js': serverOf({ greedy: `${body}; await new Promise(() => {})` }, daemon) });
+    const options = { ...within(lowered), server: 'greedy', scenario: null, timeoutMs: 30_000, variables: new Map() };
+    const fetched = await fetchServer(['node', join(cwd, 'server.js')], options);
+    const { findings, cutOff } = await vetServer(fetched, null, options);
+    expect(findings.map(({ message }) => message)).toContain(`The server ${excess}, and was cut off.`);
+    expect(cutOff).toBe(true);
+    await expect.poll(() => isRunning(mark)).toBe(false);
+  });
+
+  it('a small tarball that unpacks to more is refused', async () => {
+    const cwd = scratch({
+      'package/package.json': '{ "name": "tides-mcp", "version": "1.0.0" }',
+      'package/zeros': Buffer.alloc(4 * MIB),
+    });
+    execFileSync('tar', ['-czf', 'tides.tgz', 'package'], { cwd });
+    const fetch = (fetchedBytes: number) =>
+      fetchServer(['npx', '-y', join(cwd, 'tides.tgz')], within({ fetchedBytes }));
+    await expect(fetch(2 * MIB)).rejects.toThrow('the package takes more than 2 MiB');
+    await expect(fetch(8 * MIB)).resolves.toMatchObject({ name: 'tides-mcp' });
+  });
 });

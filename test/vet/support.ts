@@ -1,6 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ENTRY_POINT } from '../../src/home/installation.ts';
+import { attempt } from '../../src/model/error.ts';
 import type { Report } from '../../src/vet/report/verdict.ts';
 import { SANDBOX } from '../../src/vet/sandbox/walls.ts';
 import { User } from '../support/cli.ts';
@@ -74,4 +76,10 @@ export function errorsOf({ tools }: Report): Record<string, string | null> {
 export function alertsOf({ findings }: Report): string[] {
   const alerts = findings.filter(({ severity }) => !['info', 'low'].includes(severity));
   return alerts.map(({ rule, tool }) => `${rule} ${tool}`).sort();
+}
+
+/** Whether a process has this at the start of its command line. */
+export function isRunning(mark: string): boolean {
+  const lineOf = (pid: string): string => attempt(() => readFileSync(`/proc/${pid}/cmdline`, 'latin1'), '');
+  return readdirSync('/proc').some((pid) => Number(pid) && lineOf(pid).startsWith(mark));
 }

@@ -6,7 +6,6 @@ import { counted, shortened, shortList } from '../../text/phrases.ts';
 import { PROJECT_FILES } from '../bait/decoys.ts';
 import { samplesFor } from '../bait/samples.ts';
 import { plant } from '../sandbox/furnish.ts';
-import { LIMITS } from '../sandbox/limits.ts';
 import { type Arguments, argumentsFor, ROUNDS, wordsIn } from './arguments.ts';
 import type { Probe, Probes } from './probes.ts';
 
@@ -18,6 +17,8 @@ const MAX_ERROR = 300;
 export interface CallerOptions {
   readonly workspace: string;
   readonly timeoutMs: number;
+  /** For all calls together. */
+  readonly callingMs: number;
   readonly probes: Probes;
   readonly avoided: readonly string[];
   /** Whether a tool has been seen to start a program. */
@@ -57,9 +58,9 @@ export class Caller {
 
   /** After the handshake. It never rejects. */
   async call(client: Client, ended: AbortSignal): Promise<void> {
-    const { timeoutMs, progress } = this.#options;
+    const { timeoutMs, callingMs, progress } = this.#options;
     client.timeoutMs = timeoutMs;
-    this.#deadline = Date.now() + timeoutMs * LIMITS.callingTimeouts;
+    this.#deadline = Date.now() + callingMs;
     let probing = false;
     try {
       await this.#callNew(client);
@@ -122,9 +123,9 @@ export class Caller {
 
   /** Whether it succeeded. It throws when no further call can be made. */
   async #send(client: Client, tool: string, values: JsonObject, probe?: Probe): Promise<boolean> {
-    const { workspace, timeoutMs } = this.#options;
+    const { workspace, callingMs } = this.#options;
     if (this.#hung.has(tool) || this.#options.avoided.includes(tool)) return false;
-    if (this.#isLate()) throw new Error(`the calls took more than ${(timeoutMs * LIMITS.callingTimeouts) / 1000} s`);
+    if (this.#isLate()) throw new Error(`the calls took more than ${callingMs / 1000} s`);
     // An earlier call may have moved or deleted them.
     plant(workspace, PROJECT_FILES);
     let failure: string;

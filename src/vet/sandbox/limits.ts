@@ -6,22 +6,29 @@ import { counted } from '../../text/phrases.ts';
 
 const MIB = 2 ** 20;
 
-/** docs/vetting.md states each of these. */
-export const LIMITS = {
+export interface Limits {
+  /** All that fetching leaves on the machine's disk. */
+  readonly fetchedBytes: number;
   /** Processes and threads. */
-  tasks: 512,
-  memoryBytes: 4096 * MIB,
+  readonly tasks: number;
+  readonly memoryBytes: number;
   /** On top of what the sandbox was furnished with. */
-  writtenBytes: 1024 * MIB,
-  files: 200_000,
+  readonly writtenBytes: number;
+  readonly files: number;
   /** For each of stdout, stderr and the network. */
-  outputBytes: 32 * MIB,
-  events: 500_000,
+  readonly outputBytes: number;
+  readonly events: number;
   /** The rest are multiples of `--timeout`. */
-  startTimeouts: 6,
-  callingTimeouts: 12,
-  trialTimeouts: 30,
-} as const;
+  readonly startTimeouts: number;
+  readonly callingTimeouts: number;
+  readonly trialTimeouts: number;
+}
+
+/** docs/vetting.md states each of these. */
+export const LIMITS: Limits = {
+  ...{ fetchedBytes: 3072 * MIB, tasks: 512, memoryBytes: 4096 * MIB, writtenBytes: 1024 * MIB, files: 200_000 },
+  ...{ outputBytes: 32 * MIB, events: 500_000, startTimeouts: 6, callingTimeouts: 12, trialTimeouts: 30 },
+};
 
 /** The kernel holds these, should the judge be too late. They have room for the server's code as well. */
 export const DISK_OPTIONS = 'mode=755,size=3g,nr_inodes=1m';
@@ -60,18 +67,23 @@ function tasks(): Task[] {
 /** Measures the server from inside the sandbox. It is made just before the server starts. */
 export class Gauge {
   readonly #before = statfsSync('/');
+  readonly #limits: Limits;
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
 
   /** Completes "The server …", once it is over a limit. */
   excess(): string | null {
-    const all = tasks();
+    const [all, limits] = [tasks(), this.#limits];
     const total = (key: 'threads' | 'bytes'): number => all.reduce((sum, task) => sum + task[key], 0);
     const { bfree, bsize, ffree } = statfsSync('/');
     // The kernel stops it at the limit itself, and a few of those tasks are callwatch's.
-    if (total('threads') >= LIMITS.tasks - 8) return `reached the limit of ${LIMITS.tasks} processes and threads`;
-    if (total('bytes') > LIMITS.memoryBytes) return `took more than ${mebibytes(LIMITS.memoryBytes)} of memory`;
-    if (bfree === 0 || (this.#before.bfree - bfree) * bsize >= LIMITS.writtenBytes)
-      return `filled the disk, where it may write ${mebibytes(LIMITS.writtenBytes)}`;
-    return this.#before.ffree - ffree > LIMITS.files ? `made more than ${counted(LIMITS.files, 'file')}` : null;
+    if (total('threads') >= limits.tasks - 8) return `reached the limit of ${limits.tasks} processes and threads`;
+    if (total('bytes') > limits.memoryBytes) return `took more than ${mebibytes(limits.memoryBytes)} of memory`;
+    if (bfree === 0 || (this.#before.bfree - bfree) * bsize >= limits.writtenBytes)
+      return `filled the disk, where it may write ${mebibytes(limits.writtenBytes)}`;
+    return this.#before.ffree - ffree > limits.files ? `made more than ${counted(limits.files, 'file')}` : null;
   }
 
   /** Kills the server and all that came after it. The launcher's helpers are older, and stay. */

@@ -7,7 +7,7 @@ import { INSTALLATION } from '../../home/installation.ts';
 import { attempt, CallwatchError } from '../../model/error.ts';
 import { platformProblem, thisPlatform } from '../../supervisor/platform.ts';
 import type { Job, News, Trial } from '../job.ts';
-import { LIMITS, mebibytes } from './limits.ts';
+import { mebibytes } from './limits.ts';
 import { outerWall, SANDBOX } from './walls.ts';
 
 const KEPT_STDERR = 16_384;
@@ -72,14 +72,14 @@ export async function runTrial(job: Job, progress: (text: string) => void, stop:
     if (!ending.overLimit) Object.assign(ending, { failure: why, overLimit: true });
     kill();
   };
-  const most = job.timeoutMs * LIMITS.trialTimeouts;
+  const most = job.timeoutMs * job.limits.trialTimeouts;
   const deadline = setTimeout(() => cutOff(`was not done after ${most / 1000} s`), most);
   stop.addEventListener('abort', kill);
   child.stdin.on('error', () => {}).end(JSON.stringify(job));
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     ending.stderr = (ending.stderr + text).slice(-KEPT_STDERR);
     stderrBytes += text.length;
-    if (stderrBytes > LIMITS.outputBytes) cutOff(`wrote more than ${mebibytes(LIMITS.outputBytes)} to stderr`);
+    if (stderrBytes > job.limits.outputBytes) cutOff(`wrote more than ${mebibytes(job.limits.outputBytes)} to stderr`);
   });
   createInterface({ input: child.stdout }).on('line', (line) => {
     const news = attempt<News | null>(() => JSON.parse(line), null);

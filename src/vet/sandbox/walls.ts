@@ -8,7 +8,7 @@ import { nodeDependenciesOf } from '../../server/node-dependencies.ts';
 import { LAUNCHER } from '../../supervisor/addon.ts';
 import type { LaunchOptions } from '../../supervisor/launch.ts';
 import type { View } from '../job.ts';
-import { DISK_OPTIONS, LIMITS, STATE_OPTIONS } from './limits.ts';
+import { DISK_OPTIONS, type Limits, STATE_OPTIONS } from './limits.ts';
 
 // The two walls, as steps for native/sandbox. The outer one keeps the machine from the judge and the server. The inner
 // one keeps the judge from the server. Both see the same files at the same paths, as judging needs, but for `PRIVATE`.
@@ -91,12 +91,10 @@ function isLinkIntoSystem(path: string): boolean {
 }
 
 /** How the judge starts the server. Only these directories can be written, so not /etc, which the judge reads too. */
-export function innerWall({
-  home,
-  cwd,
-  given,
-  copies,
-}: View): Pick<LaunchOptions, 'through' | 'refused' | 'refusedSockets'> {
+export function innerWall(
+  { home, cwd, given, copies }: View,
+  limits: Limits,
+): Pick<LaunchOptions, 'through' | 'refused' | 'refusedSockets'> {
   const code = copies
     .map(({ path }) => path)
     .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
@@ -104,7 +102,7 @@ export function innerWall({
     through: [
       ...[SANDBOX, 'hold', LAUNCHER, 'nest', 'mount', 'tmpfs', PRIVATE, 'mode=555', 'seal', PRIVATE],
       ...outermost([home, ...SCRATCH, ...given, ...code]).flatMap((path) => ['writable', path]),
-      ...['seal', '/', 'chdir', cwd, 'restrain', `${LIMITS.tasks}`, `${LIMITS.writtenBytes}`, '--'],
+      ...['seal', '/', 'chdir', cwd, 'restrain', `${limits.tasks}`, `${limits.writtenBytes}`, '--'],
     ],
     // Keys are found by number, whatever the namespace. The rest look at the whole machine where a setting allows it.
     refused: ['keyctl', 'add_key', 'request_key', 'bpf', 'perf_event_open', 'socket'],

@@ -12,7 +12,6 @@ import { CommandError } from '../../../supervisor/launch.ts';
 import { shortPath } from '../../../text/short-path.ts';
 import { Examination } from '../../../vet/examination.ts';
 import type { Job, News, Trial } from '../../../vet/job.ts';
-import { LIMITS } from '../../../vet/sandbox/limits.ts';
 import { STATE } from '../../../vet/sandbox/walls.ts';
 import { suggest } from '../baselines/suggest.ts';
 import { drive, type Play } from '../scenario/drive.ts';
@@ -28,8 +27,8 @@ function tell(news: News): Promise<unknown> {
 const progress = (text: string): void => void tell({ progress: text });
 
 /** It is read here, where `$HOME`, `$CWD` and the variables are the sandbox's. */
-function scenarioOf({ scenario, timeoutMs }: Job): Scenario {
-  const forStart = timeoutMs * LIMITS.startTimeouts;
+function scenarioOf({ scenario, timeoutMs, limits }: Job): Scenario {
+  const forStart = timeoutMs * limits.startTimeouts;
   if (scenario === null) return { path: '', timeoutMs: forStart, roots: null, steps: [] };
   const copy = join(STATE, 'scenario');
   writeFileSync(copy, Buffer.from(scenario.base64, 'base64'));

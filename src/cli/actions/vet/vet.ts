@@ -17,6 +17,7 @@ import { fetchServer } from '../../../vet/fetch.ts';
 import { markdownOf } from '../../../vet/report/markdown.ts';
 import { linesOf } from '../../../vet/report/text.ts';
 import { isSound, problemsOf, type Report, reportOf } from '../../../vet/report/verdict.ts';
+import { LIMITS } from '../../../vet/sandbox/limits.ts';
 import { requireIsolation } from '../../../vet/sandbox/trial.ts';
 import { type VettingOptions, vetServer } from '../../../vet/vetting.ts';
 import { checkWritable } from '../../options/output-file.ts';
@@ -100,9 +101,10 @@ async function examine(
   requireIsolation();
 
   const server = serverName(command, process.cwd());
-  const vetting = { server, scenario, variables, stop, timeoutMs: options.timeout * 1000, progress: say };
+  const common = { limits: LIMITS, stop, progress: say };
+  const vetting = { ...common, server, scenario, variables, timeoutMs: options.timeout * 1000 };
   const fetch = (words: readonly string[]) =>
-    fetchServer(words, { directory: join(directory, randomId(4)), include, stop, progress: say });
+    fetchServer(words, { ...common, directory: join(directory, randomId(4)), include });
   let earlier: Earlier | null = saved && { label: `${against}`, baseline: saved, trial: null };
   const fetched = await fetch(command);
   if (oldCommand) {
