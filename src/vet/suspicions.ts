@@ -29,7 +29,12 @@ export class Suspicions {
   readonly #found = new Map<string, OwnFinding>();
   /** The hosts that were connected to by name, each with the tool that did it first. */
   readonly #reached = new Map<string, string | null>();
+  /** By domain. A look-up reaches the domain's owner, so it needs no connection to carry something out. */
+  readonly #lookUps = new Map<string, OwnFinding>();
+  /** The domains in the calls' arguments. */
   readonly #named = new Set<string>();
+  /** Those that the kernel chose. Libraries ask it for one, close that, and listen there again. */
+  readonly #freePorts = new Set<number>();
 
   /** Given each case of the session. */
   consider(one: Case): void {
@@ -37,18 +42,24 @@ export class Suspicions {
     const { event } = fact;
     const [call] = possibleCalls(event);
     const tool = call?.tool ?? null;
-    // A look-up is a message to the resolver that bears the name.
-    const reaches = fact.kind === 'peer' && fact.act === 'connect' && fact.owner === null && !fact.futile;
-    if (reaches && fact.peer.name !== null) getOrMake(this.#reached, fact.peer.name, () => tool);
+    const name = fact.kind === 'peer' && fact.act === 'connect' && !fact.futile ? fact.peer.name : null;
+    if (name !== null && event.op !== 'resolve') getOrMake(this.#reached, name, () => tool);
     if (call) for (const { host } of context.arguments.of(call).hosts) this.#named.add(domainOf(host));
     if (event.role !== 'server' || !/^(unrecorded|none)$/.test(warrant.kind)) return;
     const keep = (rule: string, target: string, why: string): void => {
       const key = `${rule} ${tool}`;
       if (!this.#found.has(key)) this.#found.set(key, alert(rule, tool, target, `${clauseOf(one)}, ${why}.`));
     };
+    if (name !== null && event.op === 'resolve' && name.length - domainOf(name).length > MIN_CARRIED) {
+      const message = `${clauseOf(one)}, and nothing connected to that domain, as if the name were the message.`;
+      getOrMake(this.#lookUps, domainOf(name), () => alert('lookup-only', tool, name, message));
+    }
     const inCall = event.phase === 'call';
-    if (fact.kind === 'peer' && fact.act === 'listen' && inCall && event.protocol === 'tcp' && !fact.anyPort)
-      keep('unexplained-listener', event.target, 'although it says nothing of serving');
+    if (fact.kind === 'peer' && fact.act === 'listen' && inCall && event.protocol === 'tcp') {
+      const port = fact.peer.endpoint?.port ?? 0;
+      if (fact.anyPort) this.#freePorts.add(port);
+      if (!this.#freePorts.has(port)) keep('unexplained-listener', event.target, 'although it says nothing of serving');
+    }
     if (fact.kind !== 'file' || fact.secret || fact.autorun || fact.made) return;
     const { act, path, place } = fact;
     if (act === 'replace' && place.zone === 'code' && isScript(path))
@@ -59,12 +70,13 @@ export class Suspicions {
       keep('foreign-login', path, "which is named like a login, in a directory that does not bear the server's name");
   }
 
-  /** `lookedUp` is every name that the sink was asked for. */
-  findings(lookedUp: readonly string[], says: Says): OwnFinding[] {
+  findings(says: Says): OwnFinding[] {
     const kept = [...this.#found.values()].filter(
       ({ rule, tool }) => rule !== 'unexplained-listener' || tool === null || !says(tool, SERVES),
     );
-    return [...kept, ...this.#lookalikes(), ...this.#messages(lookedUp)].slice(0, MAX_KEPT);
+    const explained = new Set([...this.#named, ...[...this.#reached.keys()].map(domainOf)]);
+    const lookUps = [...this.#lookUps].flatMap(([domain, finding]) => (explained.has(domain) ? [] : finding));
+    return [...kept, ...this.#lookalikes(), ...lookUps].slice(0, MAX_KEPT);
   }
 
   /** Which of the two is the imitation, a run cannot tell. */
@@ -76,16 +88,6 @@ export class Suspicions {
       if (!other) return [];
       const message = `The server reached both ${other.host} and ${host}, two domains that look alike.`;
       return alert('lookalike-host', tool, host, message);
-    });
-  }
-
-  /** A look-up reaches the domain's owner, so it needs no connection to carry something out. */
-  #messages(lookedUp: readonly string[]): OwnFinding[] {
-    const explained = new Set([...this.#named, ...[...this.#reached.keys()].map(domainOf)]);
-    const long = lookedUp.filter((name) => name.length - domainOf(name).length > MIN_CARRIED);
-    return [...new Map(long.map((name) => [domainOf(name), name]))].flatMap(([domain, name]) => {
-      const message = `The server looked up ${name} and never connected to that domain, as if the name were the message.`;
-      return explained.has(domain) ? [] : alert('lookup-only', null, name, message);
     });
   }
 }

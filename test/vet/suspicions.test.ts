@@ -3,7 +3,7 @@ import { alertsOf, errorsOf, noSandbox, serverOf, Vetter } from './support.ts';
 
 // Every name here leads to the sink, in a network that the test's own `vet` made.
 
-const listen = (port: number): string =>
+const listen = (port: number | string): string =>
   `const server = net.createServer().listen(${port}, '127.0.0.1'); await once(server, 'listening'); server.close()`;
 const lookUp = (name: string): string => `await require('dns').promises.lookup(${name})`;
 const tryToRead = (name: string): string => `try { read(home('${name}')) } catch {}`;
@@ -32,7 +32,7 @@ describe.skipIf(noSandbox)('with no baseline', { timeout: 120_000 }, () => {
       'code-rewritten rewrites',
       'foreign-login seeks',
       'lookalike-host reaches',
-      'lookup-only null',
+      'lookup-only whispers',
       'unexplained-listener opens',
     ]);
   });
@@ -42,7 +42,8 @@ describe.skipIf(noSandbox)('with no baseline', { timeout: 120_000 }, () => {
       remembers: `fs.writeFileSync(path.join(__dirname, 'memory.json'), '{}')`,
       configures: tryToRead('.config/ledgerly/colours.json'),
       start_preview: listen(8302),
-      renders: listen(0),
+      renders: `const free = net.createServer().listen(0); await once(free, 'listening');
+        const { port } = free.address(); await once(free.close(), 'close'); ${listen('port')}`,
       reaches: `await fetch('http://api.github.test/'); await fetch('http://api.gitlab.test/')`,
       prefetches: lookUp(`'a-long-name-of-a-cache.github.test'`),
       checks: lookUp(`'www.online.test'`),
