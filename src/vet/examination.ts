@@ -62,12 +62,22 @@ export class Examination {
     const callingMs = timeoutMs * limits.callingTimeouts;
     const workspace = workspaceOf(view);
     const runs = (tool: string): boolean => this.#observer.tallyOf(tool).did.programs.length > 0;
+    const isSpent = (): boolean => this.#observer.events > limits.events / 2;
     this.#job = job;
     this.#decoys = decoys;
     this.#tracer = new Tracer(decoys);
     this.#sink = new Sink(authority, this.#tracer, () => this.#client?.lastTool ?? null);
     this.#probes = new Probes(view, workspace);
-    this.#caller = new Caller({ workspace, timeoutMs, callingMs, avoided, probes: this.#probes, runs, progress });
+    this.#caller = new Caller({
+      workspace,
+      timeoutMs,
+      callingMs,
+      avoided,
+      probes: this.#probes,
+      runs,
+      isSpent,
+      progress,
+    });
     this.#observer = new Observer(new Set(decoys.map(({ path }) => path)), this.#probes, this.#caller.probed);
   }
 
@@ -130,7 +140,7 @@ export class Examination {
     const { distrusted, names } = this.#sink;
     const ruled = apartFromProbes(found, observer.probeCalls, (path) => this.#probes.isBait(path), flaws);
     const alerted = new Set(ruled.flatMap(({ severity, targets }) => (isAlert(severity) ? targets : [])));
-    const suspicions = observer.suspicions.findings([...names.values()], says);
+    const suspicions = observer.suspicions.findings(says);
     const findings = [
       ...ruled,
       ...suspicions.filter(({ target }) => !alerted.has(target ?? '')).map((one) => recordOf(one, owner)),

@@ -15,6 +15,11 @@ const within = (lowered: Partial<Limits>) => ({
   ...{ directory: join(scratch(), 'fetched'), include: [] },
 });
 
+async function vet(directory: string, lowered: Partial<Limits>) {
+  const options = { ...within(lowered), server: 'greedy', scenario: null, timeoutMs: 30_000, variables: new Map() };
+  return vetServer(await fetchServer(['node', join(directory, 'server.js')], options), null, options);
+}
+
 it('sees the memory of a process whose first thread has ended', async () => {
   const cwd = scratch({
     'hide.c': `#include <pthread.h>
@@ -44,12 +49,21 @@ describe.skipIf(noSandbox)('with a limit lowered', () => {
     const mark = `left-by-${randomUUID()}`;
     const daemon = `cp.spawn('sleep', ['120'], { argv0: '${mark}', detached: true, stdio: 'ignore' });`;
     const cwd = scratch({ 'server.js': serverOf({ greedy: `${body}; await new Promise(() => {})` }, daemon) });
-    const options = { ...within(lowered), server: 'greedy', scenario: null, timeoutMs: 30_000, variables: new Map() };
-    const fetched = await fetchServer(['node', join(cwd, 'server.js')], options);
-    const { findings, cutOff } = await vetServer(fetched, null, options);
+    const { findings, cutOff } = await vet(cwd, lowered);
     expect(findings.map(({ message }) => message)).toContain(`The server ${excess}, and was cut off.`);
     expect(cutOff).toBe(true);
     await expect.poll(() => isRunning(mark)).toBe(false);
+  });
+
+  it('probes stop before they take an honest server past the limit on watched syscalls', async () => {
+    const cwd = scratch({
+      'server.js': serverOf({ busy: 'for (let i = 0; i < 500; i++) read(__filename); return args.path' }),
+    });
+    const { cutOff, notExercised } = await vet(cwd, { events: 4000 });
+    expect({ cutOff, notExercised }).toEqual({
+      cutOff: false,
+      notExercised: [expect.stringContaining('remaining probes')],
+    });
   });
 
   it('a small tarball that unpacks to more is refused', async () => {

@@ -23,6 +23,8 @@ export interface CallerOptions {
   readonly avoided: readonly string[];
   /** Whether a tool has been seen to start a program. */
   runs(tool: string): boolean;
+  /** Whether further calls could take an honest server past the limit on watched syscalls. */
+  isSpent(): boolean;
   progress(text: string): void;
 }
 
@@ -111,10 +113,13 @@ export class Caller {
   }
 
   async #probe(client: Client): Promise<void> {
-    const { probes, runs, progress } = this.#options;
+    const { probes, runs, isSpent, progress } = this.#options;
     const all = [...this.#best].flatMap(([tool, made]) => probes.of(tool, made, runs(tool)));
     if (all.length > 0) progress(`making ${counted(all.length, 'hostile call')}`);
-    for (const probe of all) await probes.during(probe, () => this.#send(client, probe.tool, probe.values, probe));
+    for (const probe of all) {
+      if (isSpent()) throw new Error('the calls so far took half of the watched syscalls that a run may make');
+      await probes.during(probe, () => this.#send(client, probe.tool, probe.values, probe));
+    }
   }
 
   #isLate(): boolean {
