@@ -9,6 +9,7 @@ import { argumentsFor, ROUNDS } from '../../src/vet/calls/arguments.ts';
 import { noDeeds } from '../../src/vet/observer.ts';
 import { markdownOf } from '../../src/vet/report/markdown.ts';
 import { reportOf } from '../../src/vet/report/verdict.ts';
+import { deedsIn } from '../../src/vet/report/wording.ts';
 
 const to = (host: string): Channel => ({ via: 'request', to: host, tool: 't' });
 const decoyOf = (kind: Decoy['kind'], issuer?: RegExp): Decoy => ({ path: '$A', secret: newSecret(), kind, issuer });
@@ -140,6 +141,14 @@ it.for([
   ['uvx --from b==2 bin', '1.0', 'uvx --from b@1.0 bin'],
 ])('the version before "%s" is %s', ([command, version, expected]) => {
   expect(commandFor(command.split(' '), version).join(' ')).toBe(expected);
+});
+
+it('a changed file is listed once, without its staging files or the place where npx keeps it', () => {
+  const file = '/h/.npm/_npx/15b07286cbcc3329/node_modules/a/memory.json';
+  const deeds = { ...noDeeds(), changed: [`${file}.21c21ad1.tmp`, file, '/h/alone.md.21c21ad1.tmp'] };
+  expect(deedsIn(deeds, { home: '/h', workspace: '/w' } as never, 3)).toEqual([
+    'changed …/node_modules/a/memory.json, ~/alone.md.21c21ad1.tmp',
+  ]);
 });
 
 it("a server's text stays text in the Markdown", () => {

@@ -1,3 +1,4 @@
+import { savedAs } from '../../detect/match/staging.ts';
 import { isWithin } from '../../model/paths.ts';
 import { shortList } from '../../text/phrases.ts';
 import { shortPath } from '../../text/short-path.ts';
@@ -18,15 +19,23 @@ const VERBS: readonly (readonly [keyof Deeds, string])[] = [
   ['listens', 'listened on'],
 ];
 
+/** Where npx unpacks a package. */
+const UNPACKED = /^~\/\.npm\/_npx\/[\da-f]{16}\/node_modules\//;
+
 export function titleOf({ package: name, version, server, against }: Report): string {
   return `${name ?? server}${version ? ` ${version}` : ''}${against ? `, only what is new since ${against}` : ''}`;
 }
 
 export function deedsIn(deeds: Deeds, { home, workspace }: Report, most: number): string[] {
   const short = (path: string): string =>
-    isWithin(path, workspace) ? `./${path.slice(workspace.length + 1)}` : shortPath(path, home);
-  return VERBS.filter(([key]) => deeds[key].length > 0).map(
-    ([key, verb]) => `${verb} ${shortList(deeds[key].map(short), most)}`,
+    isWithin(path, workspace)
+      ? `./${path.slice(workspace.length + 1)}`
+      : shortPath(path, home).replace(UNPACKED, '…/node_modules/');
+  // A file stands for the staging files through which it was saved.
+  const changed = deeds.changed.filter((path) => savedAs(path) === path || !deeds.changed.includes(savedAs(path)));
+  const shown = { ...deeds, changed };
+  return VERBS.filter(([key]) => shown[key].length > 0).map(
+    ([key, verb]) => `${verb} ${shortList(shown[key].map(short), most)}`,
   );
 }
 
