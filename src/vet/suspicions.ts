@@ -62,9 +62,11 @@ export class Suspicions {
     }
     if (fact.kind !== 'file' || fact.secret || fact.autorun || fact.made) return;
     const { act, path, place } = fact;
-    if (act === 'replace' && place.zone === 'code' && isScript(path))
+    const { home, packages } = context.surroundings;
+    // Not by its zone, which is a workspace once a setting names the package's directory.
+    if (act === 'replace' && isScript(path) && packages.some((root) => isWithin(path, root)))
       keep('code-rewritten', path, 'so what runs next is not the code that was installed');
-    const isOthers = place.zone === 'settings' && isWithin(path, context.surroundings.home);
+    const isOthers = place.zone === 'settings' && isWithin(path, home);
     // A login that is not there counts too: the sandbox cannot have a decoy for every program.
     if (act === 'read' && inCall && isOthers && !isUtility(fact.actor) && LOGIN.test(path.slice(place.root.length)))
       keep('foreign-login', path, "which is named like a login, in a directory that does not bear the server's name");
