@@ -95,7 +95,10 @@ class Agent {
   }
 
   void answer(Order question) {
-    if (question == Order::kFlush && loop_ != nullptr) sendBatch();
+    if (question == Order::kFlush && loop_ != nullptr) {
+      do sendBatch();
+      while (loop_->queue().leftOver() > 0);
+    }
     Channel::begin(report_, Report::kAnswer);
     if (question == Order::kPrepare) prepare();
     if (question == Order::kSyscallsSeen && loop_ != nullptr) {

@@ -46,6 +46,9 @@ Napi::Object handleOf(Napi::Env env, Loop* loop, Napi::ThreadSafeFunction wake) 
                return Napi::Number::New(info.Env(),
                                         static_cast<double>(loop->queue().take(buffer.Data(), buffer.Length())));
              }));
+  handle.Set("leftOver", Napi::Function::New(env, [loop](Info info) {
+               return Napi::Number::New(info.Env(), static_cast<double>(loop->queue().leftOver()));
+             }));
   handle.Set("acknowledge", Napi::Function::New(env, [loop](Info) { loop->queue().acknowledge(); }));
   handle.Set("pass", Napi::Function::New(env, [loop](Info info) {
                const auto position = static_cast<uint64_t>(info[0].As<Napi::Number>().Int64Value());

@@ -42,10 +42,10 @@ size_t Queue::take(char* out, size_t capacity) {
   memcpy(out, data_.data(), length);
   data_.erase(0, length);
   taken_ += length;
-  const bool more = !data_.empty();
+  leftOver_ = data_.size();
   lock.unlock();
   changed_.notify_all();
-  if (more) wake_(true);
+  if (leftOver_ > 0) wake_(true);
   return length;
 }
 

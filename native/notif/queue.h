@@ -27,6 +27,8 @@ class Queue {
 
   // For JavaScript. Moves whole records into `out`, which holds at least kMaxRecord bytes, and returns their length.
   size_t take(char* out, size_t capacity);
+  // How many bytes the last take() had no room for.
+  size_t leftOver() const { return leftOver_; }
   // Says that everything taken so far is stored.
   void acknowledge();
 
@@ -38,6 +40,7 @@ class Queue {
   std::string data_;
   uint64_t taken_ = 0;
   uint64_t stored_ = 0;
+  size_t leftOver_ = 0;  // only the taker's thread uses it
 };
 
 }  // namespace callwatch

@@ -45,6 +45,7 @@ export function supervisorBehind(
       if (batches.length > 0 || channel.ended !== null) setImmediate(wake, true);
       return length;
     },
+    leftOver: () => batches.reduce((sum, { length }) => sum + length, 0),
     acknowledge() {
       if (taken > 0) channel.tell('acknowledge', taken);
       taken = 0;

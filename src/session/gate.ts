@@ -9,6 +9,12 @@ import type { Cause, Stop, StopOptions } from './stop.ts';
 /** After an alert of these rules there are events that nobody has judged, and nobody will. */
 const UNJUDGED = /^(monitor-fault|unreadable-process)$/;
 
+/** A message that JavaScript relays. It is `due` once so many bytes of records are judged, which the next batch tells. */
+interface Waiter {
+  due?: number;
+  resolve(words: string | null): void;
+}
+
 /**
  * The judge's side of native/notif/gate.h. It says how far the session has been judged, and stops the server: at a
  * block in every session, and under the guard at an alert, or when judging fails.
@@ -19,7 +25,7 @@ export class Gate implements Outlet {
   readonly #options: StopOptions;
   #stop: Promise<Stop> | null = null;
   #isBlocked = false;
-  readonly #waiting: ((words: string | null) => void)[] = [];
+  #waiting: Waiter[] = [];
   #settled: Promise<string | null> | null = null;
 
   constructor(options: StopOptions) {
@@ -59,13 +65,17 @@ export class Gate implements Outlet {
     if (fate.stopped) this.failed('judging had stalled');
     if (!this.holds || this.#stop || position === null) return;
     supervisor.pass(position, intake.tracker.conversation.awaitsListing);
-    for (const resolve of this.#waiting.splice(0)) resolve(null);
+    this.#waiting = this.#waiting.filter((waiter) => {
+      waiter.due ??= position + supervisor.leftOver();
+      if (position >= waiter.due) waiter.resolve(null);
+      return position < waiter.due;
+    });
   }
 
-  /** The same gate, for messages that JavaScript relays. It gives null at the next `pass`, or what `settle` gives. */
+  /** The same gate, for messages that JavaScript relays. It gives null when all so far has passed, or what `settle` gives. */
   next(): Promise<string | null> {
     if (!this.holds && !this.#stop) return Promise.resolve(null);
-    return this.#settled ?? new Promise((resolve) => this.#waiting.push(resolve));
+    return this.#settled ?? new Promise((resolve) => this.#waiting.push({ resolve }));
   }
 
   /** Once every process has ended and been judged. Gives what the client has been told, if the server was stopped. */
@@ -73,7 +83,7 @@ export class Gate implements Outlet {
     this.pass();
     this.#settled = this.#stop?.then((stop) => stop.settle()) ?? Promise.resolve(null);
     const words = await this.#settled;
-    for (const resolve of this.#waiting.splice(0)) resolve(words);
+    for (const { resolve } of this.#waiting.splice(0)) resolve(words);
     return words;
   }
 

@@ -29,6 +29,8 @@ export interface Supervisor {
   readonly relays: boolean;
   /** Moves whole records from the queue into a buffer of `MAX_RECORD` bytes, and returns their length. */
   take(buffer: Buffer): number;
+  /** How many bytes the last `take` had no room for. If there are any, it has asked to be called again. */
+  leftOver(): number;
   /** Lets the calls go on that wait for what has been taken to be stored. */
   acknowledge(): void;
   /** Opens the gate for the first `position` bytes of records. With `readsOutput`, output waits for its own record. */
