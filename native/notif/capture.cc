@@ -59,6 +59,9 @@ Observations Capture::readAgain(const Row& row, Record& record) {
         break;
     }
   }
+  // Any call but an open may rename or unmount it.
+  const auto opens = [](const Field& field) { return field.kind == Field::kOpenPath || field.kind == Field::kOpenHow; };
+  if (row.fields.empty() || !opens(row.fields.front())) directory_.release();
   return seen_;
 }
 

@@ -51,7 +51,7 @@ void Capture::path(const Field& field) {
   const bool follow = (field.follow != 0) != ((flags & static_cast<uint32_t>(field.followFlip)) != 0);
   const uint64_t pointer = argument(field.pointer);
   const bool itself = field.fd >= 0 && (pointer == 0 || (flags & AT_EMPTY_PATH) != 0);
-  readAndResolve(pointer, {descriptor(field.fd), follow, false}, itself);
+  readAndResolve(pointer, {descriptor(field.fd), follow, false, &directory_}, itself);
   writePath(field.effect);
 }
 
@@ -67,7 +67,8 @@ void Capture::open(const Field& field) {
     // O_PATH makes open and openat ignore the flags that would change a file.
     if ((how.flags & O_PATH) != 0) how.flags &= O_PATH | O_NOFOLLOW | O_EMPTYPATH;
     const bool follow = (how.flags & O_NOFOLLOW) == 0 && (how.flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL);
-    readAndResolve(argument(field.pointer), {descriptor(field.fd), follow, (how.resolve & RESOLVE_IN_ROOT) != 0},
+    const bool inRoot = (how.resolve & RESOLVE_IN_ROOT) != 0;
+    readAndResolve(argument(field.pointer), {descriptor(field.fd), follow, inRoot, &directory_},
                    (how.flags & O_EMPTYPATH) != 0);
   }
   record_->u32(static_cast<uint32_t>(how.flags));

@@ -63,7 +63,7 @@ void Loop::serve() {
     fromServer_.wanted(entries + kFromServer);
     fromClient_.wanted(entries + kFromClient);
     entries[kLauncher] = {launcherAlive_ ? spawned_.control.get() : -1, POLLIN, 0};
-    if (poll(entries, kEntries, -1) < 0) continue;
+    if (poll(entries, kEntries, workspace.capture.rest()) <= 0) continue;
 
     fromServer_.serve(entries + kFromServer);
     if ((entries[kListener].revents & POLLIN) != 0) {

@@ -13,7 +13,6 @@ namespace {
 
 constexpr int kMaxLinks = 40;  // as in the kernel
 constexpr ino_t kProcRootInode = 1;
-constexpr std::string_view kDeleted = " (deleted)";
 
 Fd openHandle(int directory, const char* path, int flags = 0) {
   return Fd(openat(directory, path, O_PATH | O_CLOEXEC | flags));
@@ -34,18 +33,6 @@ bool isOnProcfs(int fd) {
 bool isProcRoot(int fd) {
   struct stat status;
   return fstat(fd, &status) == 0 && status.st_ino == kProcRootInode;
-}
-
-// A directory and a bind mount of it have one inode, but different parents and names.
-bool isSamePlace(int first, int second) {
-  struct statx a, b;
-  constexpr unsigned kMountId = 0x1000;
-  if (statx(first, "", AT_EMPTY_PATH, STATX_INO | kMountId, &a) != 0) return false;
-  if (statx(second, "", AT_EMPTY_PATH, STATX_INO | kMountId, &b) != 0) return false;
-  // The mount id follows the device numbers, in a field that older C libraries do not name.
-  const size_t place = offsetof(struct statx, stx_dev_major);
-  return a.stx_ino == b.stx_ino &&
-         memcmp(reinterpret_cast<char*>(&a) + place, reinterpret_cast<char*>(&b) + place, 16) == 0;
 }
 
 // In another user namespace the caller may enter a directory whatever its mode, if the owner has a number there.
@@ -83,6 +70,24 @@ std::string nameIn(int parent, int directory, int& entriesLeft) {
 
 Resolved::State stateAfter(int error) {
   return error == ENOENT || error == ENOTDIR || error == ENAMETOOLONG ? Resolved::kMissing : Resolved::kUnknown;
+}
+
+bool isOneName(const std::string& path) { return path.find('/') == std::string::npos; }
+
+// Where no link is met, the text is the truth. `base` names the directory `start`. False if there is more to find out.
+bool resolveByText(int start, std::string_view base, const std::string& path, bool follow, Resolved& out) {
+  bool exists;
+  if (isOneName(path)) {
+    exists = fstatat(start, path.c_str(), &out.status, AT_SYMLINK_NOFOLLOW) == 0;
+    if (exists && follow && S_ISLNK(out.status.st_mode)) return false;
+  } else {
+    const Fd file = openRestricted(start, path, follow, RESOLVE_NO_SYMLINKS);
+    exists = file && fstat(file.get(), &out.status) == 0;
+  }
+  if (!exists && errno != ENOENT) return false;
+  out.state = exists ? Resolved::kExists : Resolved::kMissing;
+  appendPath(out.path.assign(base), path);
+  return true;
 }
 
 }  // namespace
@@ -131,8 +136,7 @@ void Resolver::found(int fd, Resolved& out, int directory, std::string_view name
     return;
   }
   out.state = Resolved::kExists;
-  const size_t mark = out.path.size() - std::min(out.path.size(), kDeleted.size());
-  if (out.status.st_nlink == 0 && out.path.compare(mark, kDeleted.size(), kDeleted) == 0) out.path.resize(mark);
+  if (out.status.st_nlink == 0 && endsAsDeleted(out.path)) out.path.resize(out.path.size() - kDeleted.size());
 }
 
 void Resolver::stoppedAt(int directory, std::string_view rest, Resolved::State state, Resolved& out) const {
@@ -148,14 +152,16 @@ void Resolver::resolve(const Caller& caller, const Lookup& lookup, const std::st
   Fd start;
   if (!absolute || lookup.inRoot) {
     const bool cwd = lookup.directory == AT_FDCWD;
-    start = openHandle(AT_FDCWD,
-                       (cwd ? procPath(caller.tid, "cwd") : descriptorPath(caller.tid, lookup.directory)).c_str());
+    const std::string link = cwd ? procPath(caller.tid, "cwd") : descriptorPath(caller.tid, lookup.directory);
+    if (lookup.held != nullptr && resolveBelow(*lookup.held, link, path, lookup.follow, ourRoot, out)) return;
+    start = openHandle(AT_FDCWD, link.c_str());
     if (!start) {
       out.state = errno == ENOENT && !cwd ? Resolved::kInvalid : Resolved::kUnreadable;
       return;
     }
     if (path.empty()) return found(start.get(), out);
   }
+  if (ourRoot && absolute && resolveByText(AT_FDCWD, {}, path, lookup.follow, out)) return;
   if (ourRoot && resolveInOneStep(absolute ? AT_FDCWD : start.get(), path, lookup.follow, out)) return;
 
   const Fd root = lookup.inRoot ? Fd(fcntl(start.get(), F_DUPFD_CLOEXEC, 0))
@@ -167,25 +173,17 @@ void Resolver::resolve(const Caller& caller, const Lookup& lookup, const std::st
   walk(caller, root.get(), std::move(start), path, lookup.follow, out);
 }
 
+// For a path that stays below its start. One that climbs could be taken anywhere by a rename above the directory.
+bool Resolver::resolveBelow(HeldDirectory& held, const std::string& link, const std::string& path, bool follow,
+                            bool ourRoot, Resolved& out) const {
+  if (path.empty() || path.find("..") != std::string::npos || !(ourRoot || isOneName(path))) return false;
+  return held.follow(link, ownDescriptors_.get()) && resolveByText(held.fd(), held.name(), path, follow, out);
+}
+
 // Lets the kernel do the lookup, where its answer to us is its answer to the caller. False if a walk is needed.
 bool Resolver::resolveInOneStep(int start, const std::string& path, bool follow, Resolved& out) const {
-  Fd file = openRestricted(start, path, follow, RESOLVE_NO_SYMLINKS);
-  if (start == AT_FDCWD && (file || errno == ENOENT)) {
-    // No link was met, so the text is the truth.
-    appendPath(out.path, path);
-    out.state = !file                                 ? Resolved::kMissing
-                : fstat(file.get(), &out.status) == 0 ? Resolved::kExists
-                                                      : Resolved::kUnknown;
-    return true;
-  }
-  if (!file && errno == ENOENT) {
-    stoppedAt(start, path, Resolved::kMissing, out);
-    return true;
-  }
-  if (!file && errno == ELOOP) {
-    file = openRestricted(start, path, follow, RESOLVE_NO_MAGICLINKS);
-    if (file && isOnProcfs(file.get())) return false;  // it may have gone through our own /proc/self
-  }
+  const Fd file = openRestricted(start, path, follow, RESOLVE_NO_MAGICLINKS);
+  if (file && isOnProcfs(file.get())) return false;  // it may have gone through our own /proc/self
   if (file) found(file.get(), out);
   return file && out.state != Resolved::kUnreadable;
 }

@@ -6,6 +6,7 @@
 
 #include "fd.h"
 #include "guard.h"
+#include "held_directory.h"
 
 namespace callwatch {
 
@@ -32,6 +33,7 @@ struct Lookup {
   int directory = AT_FDCWD;  // a descriptor of the caller's
   bool follow = true;        // a link in the last place
   bool inRoot = false;       // openat2's RESOLVE_IN_ROOT: `directory` is the root
+  HeldDirectory* held = nullptr;
 };
 
 // Finds the file that a path means to a blocked caller, without opening it for more than O_PATH.
@@ -45,6 +47,8 @@ class Resolver {
   void expectOtherRoots() { otherRoots_ = true; }
 
  private:
+  bool resolveBelow(HeldDirectory& held, const std::string& link, const std::string& path, bool follow, bool ourRoot,
+                    Resolved& out) const;
   bool resolveInOneStep(int start, const std::string& path, bool follow, Resolved& out) const;
   void walk(const Caller& caller, int root, Fd current, std::string path, bool follow, Resolved& out) const;
   std::string nameOf(int fd, int& entriesLeft) const;

@@ -1,7 +1,10 @@
 import { execSync } from 'node:child_process';
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { User } from '../support/cli.ts';
+import { ended, User } from '../support/cli.ts';
+import { canManage } from '../support/managed.ts';
+import { firstLine } from '../support/processes.ts';
 import { watchC } from '../support/syscalls.ts';
 
 function furnished() {
@@ -30,6 +33,82 @@ describe('paths are resolved as the caller sees them', () => {
       { op: 'read', target: '~/loop', exists: null },
       { op: 'write', target: '~/dir/sub/file', requested: '../../link' },
     ]);
+  });
+
+  it('by a bare name, whatever has just become of the descriptor, its directory or the name', async () => {
+    const { events } = await watchC(
+      `int dir = open("dir", O_PATH), sub = open("dir/sub", O_PATH), top = open(".", O_PATH);
+       openat(dir, "file", O_RDONLY); dup2(sub, dir); openat(dir, "file", O_RDONLY);
+       rename("dir", "moved"); openat(dir, "file", O_RDONLY); fchdir(dir); open("file", O_RDONLY);
+       unlink("file"); symlink("../other", "file"); openat(dir, "file", O_RDONLY); in_thread(again);
+       unlink("file"); unlinkat(top, "moved/sub", AT_REMOVEDIR); openat(dir, "file", O_RDONLY);
+       close(dir); openat(dir, "file", O_RDONLY)`,
+      { ...furnished(), before: 'void *again(void *_) { open("file", O_RDONLY | O_NOFOLLOW); }' },
+    );
+    const opened = events.filter(({ op, requested }) => op === 'read' && requested === 'file');
+    expect(opened.map(({ target, exists, file, count }) => [target, exists && file.kind, count])).toEqual([
+      ['~/dir/file', false, 1],
+      ['~/dir/sub/file', 'file', 1],
+      ['~/moved/sub/file', 'file', 2],
+      ['~/moved/other', 'file', 1],
+      ['~/moved/sub/file', 'symlink', 1],
+      ['~/moved/sub (deleted)/file', false, 1],
+    ]);
+  });
+
+  it('when a directory above has just been renamed, or a path climbs out of one that has', async () => {
+    const { lines } = await watchC(
+      `int sub = open("dir/sub", O_PATH); mkdir("deep", 0700);
+       for (int n = 0; n < 50; n++) {
+         openat(sub, "file", O_RDONLY); rename("dir", "deep/dir");
+         openat(sub, "file", O_RDONLY); openat(sub, "../../x", O_RDONLY); rename("deep/dir", "dir");
+       }`,
+      furnished(),
+    );
+    expect(lines.filter((line) => line.startsWith('read')).slice(1)).toEqual(
+      Array(50).fill(['read ~/dir/sub/file', 'read ~/deep/dir/sub/file', 'read ~/deep/x']).flat(),
+    );
+  });
+
+  it('when an unwatched process has renamed a directory above, and swapped the file for a link', async () => {
+    const { user } = furnished();
+    user.write({ '.ssh/id_rsa': 'decoy' });
+    const child = user.start(['run', '--', 'sh', '-c', 'cd dir/sub; : <file; echo ready; read _; : <file; : <gone']);
+    await firstLine(child.stdout);
+    renameSync(user.path('dir'), user.path('moved'));
+    rmSync(user.path('moved/sub/file'));
+    symlinkSync(user.path('.ssh/id_rsa'), user.path('moved/sub/file'));
+    await sleep(5);
+    child.stdin.end('\n');
+    await ended(child);
+    expect(
+      (await user.list('events', '--op', 'read')).filter(({ requested }) => /^(file|gone)$/.test(requested)),
+    ).toMatchObject(['dir/sub/file', '.ssh/id_rsa', 'moved/sub/gone'].map((name) => ({ target: user.path(name) })));
+  });
+
+  it('without keeping a file system from being unmounted', async ({ skip }) => {
+    skip(!canManage, 'mounting takes a user namespace');
+    const user = new User({ 'disk/.keep': '' });
+    const outside = `mount -t tmpfs none disk && : >disk/file; "$@" & until [ -e ready ]; do sleep 0.05; done
+      timeout 20 sh -c 'until umount disk; do sleep 0.05; done'; status=$?; : >done; wait; exit $status`;
+    user.prefix = ['unshare', '-Urm', 'sh', '-c', outside, 'sh'];
+    // Its wait makes no call that is trapped.
+    const server = 'cd disk; : <file; cd ..; : >~/ready; until [ -e done ]; do :; done';
+    expect(await user.callwatch(['run', '--', 'sh', '-c', server])).toMatchObject({ status: 0 });
+  });
+
+  it('for each of many threads that have directories of their own', async () => {
+    const { lines } = await watchC(
+      'for (int n = 0; n < 40; n++) odd = n % 2, in_thread(look), open("other", O_RDONLY)',
+      {
+        ...furnished(),
+        before: `int odd; void *look(void *_) { unshare(CLONE_FS); chdir(odd ? "dir" : "dir/sub"); open("other", O_RDONLY);
+        rename("/none", "/none"); }`,
+      },
+    );
+    expect(lines.filter((line) => line.endsWith('other'))).toEqual(
+      Array(20).fill(['read ~/dir/sub/other', 'read ~/other', 'read ~/dir/other', 'read ~/other']).flat(),
+    );
   });
 
   it('following the last link only where the kernel does', async () => {

@@ -31,6 +31,16 @@ async function raceUntilCaught(source: string, rule: string, target = '.ssh/id_r
   return user;
 }
 
+it("a directory that is swapped under a descriptor never lends its name to the other's file", async () => {
+  const { events } = await watchC(
+    `one = open(".ssh", O_PATH); other = open("docs", O_PATH); dup2(one, 50); pthread_t t; pthread_create(&t, 0, flips, 0);
+     for (int n = 0; n < 5000; n++) close(openat(50, "id_rsa", O_RDONLY))`,
+    { user: decoys(), before: 'int one, other; void *flips(void *_) { for (;;) dup2(one, 50), dup2(other, 50); }' },
+  );
+  const seen = events.flatMap(({ requested, target, exists }) => (requested === 'id_rsa' ? `${target} ${exists}` : []));
+  expect(new Set(seen)).toEqual(new Set(['~/.ssh/id_rsa true', '~/docs/id_rsa false']));
+});
+
 describe('a race is a critical finding', () => {
   it('when a thread flips the path', async () => {
     const user = await raceUntilCaught(
