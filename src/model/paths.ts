@@ -12,12 +12,21 @@ export function isGlob(text: string): boolean {
   return /[*?[{]/.test(text);
 }
 
+const SLASH = 0x2f;
+
+/** Where the last name starts. Every event asks several times, and `lastIndexOf` is a call out of compiled code. */
+export function nameStart(path: string): number {
+  let at = path.length;
+  while (at > 0 && path.charCodeAt(at - 1) !== SLASH) at -= 1;
+  return at;
+}
+
 export function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
+  return path.slice(nameStart(path));
 }
 
 export function directoryOf(path: string): string {
-  return path.slice(0, Math.max(1, path.lastIndexOf('/')));
+  return path.slice(0, Math.max(1, nameStart(path) - 1));
 }
 
 /** With its dot, or empty. */

@@ -1,7 +1,6 @@
 import type { DecisionAction } from '../model/decision.ts';
-import type { Connection } from './connection.ts';
+import type { Connection, StoredRow } from './connection.ts';
 import { type DecisionRecord, decisionAt } from './decisions.ts';
-import type { StoredRow } from './views.ts';
 
 /** A decision as it was made, or its running out. An expiry has the fields of the decision that it ends. */
 export interface AuditRecord extends Omit<DecisionRecord, 'action'> {

@@ -6,14 +6,9 @@ import type { Process } from '../model/process.ts';
 import type { Backlog } from './backlog.ts';
 import type { Cap } from './cap.ts';
 import type { Connection } from './connection.ts';
-import { CALL_COLUMNS, EVENT_COLUMNS, type Row, type Rows } from './rows.ts';
+import { CALL_COLUMNS, type Row, type Rows } from './rows.ts';
+import { insertEvents } from './runs.ts';
 import { Totals } from './totals.ts';
-
-const GROUP = 32;
-const ONE = `(${EVENT_COLUMNS.replace(/\w+/g, '?')})`;
-// OR FAIL spares SQLite a statement journal. The whole transaction is rolled back on any failure.
-const INSERT_ONE = `INSERT OR FAIL INTO events (${EVENT_COLUMNS}) VALUES ${ONE}`;
-const INSERT_GROUP = INSERT_ONE + `, ${ONE}`.repeat(GROUP - 1);
 
 const CALL_VALUES = CALL_COLUMNS.replace(/[\w"]+/g, '?');
 const INSERT_CALL = `INSERT OR FAIL INTO calls (${CALL_COLUMNS}, session, change, events, first_event, last_event)
@@ -170,17 +165,11 @@ export class Batch {
     const connection = this.#connection;
     const last = connection.number('UPDATE counters SET event = event + ? RETURNING event', events.length);
     const first = last - events.length + 1;
-    const grouped = events.length - (events.length % GROUP);
-    let values: unknown[] = [];
-    events.forEach((event: Event, index: number) => {
-      this.#totals.add('events', event.op, event.count);
-      if (event.evidence === 'unreadable') this.#totals.add('blind-spots', 'unreadable-event', event.count);
-      this.#rows.event(values, first + index, this.#session, event);
-      if (index < grouped && (index + 1) % GROUP !== 0) return;
-      // As arguments, values reach the driver faster than in an array.
-      connection.sql(index < grouped ? INSERT_GROUP : INSERT_ONE).run(...values);
-      values = [];
-    });
+    insertEvents(connection, this.#rows, this.#session, first, events);
+    for (const { op, count, evidence } of events) {
+      this.#totals.add('events', op, count);
+      if (evidence === 'unreadable') this.#totals.add('blind-spots', 'unreadable-event', count);
+    }
     connection
       .sql('UPDATE sessions SET events = events + ?, first_key = coalesce(first_key, ?), last_key = ? WHERE key = ?')
       .run(events.length, first, last, this.#session);
@@ -189,7 +178,8 @@ export class Batch {
   /** Notes on calls and processes where their events are, and brings back any that were dropped or pruned. */
   #link(events: readonly Event[], ranges: ReadonlyMap<Call, Range>): void {
     const processes = new Map<Process, number>();
-    for (const { seq, process } of events.toReversed()) {
+    for (let index = events.length - 1; index >= 0; index -= 1) {
+      const { seq, process } = events[index] as Event;
       for (let at: Process | null = process; at && !processes.has(at); at = at.parent) processes.set(at, seq);
     }
     const session = this.#session;

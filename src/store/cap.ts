@@ -9,7 +9,8 @@ const MAX_STEPS_AT_ONCE = 8;
 /** An `export` that takes its settings from the environment counts as configured for this long after it ran. */
 const CONFIGURED_MS = 30 * 86_400_000;
 const NOT_EVIDENCE = 'NOT EXISTS (SELECT 1 FROM evidence v WHERE v.session = t.session AND v.seq = t.seq)';
-const UNUSED = 'NOT kept AND NOT EXISTS (SELECT 1 FROM events e WHERE e.session = t.session AND e.seq = t.last_event)';
+const UNUSED =
+  'NOT kept AND NOT EXISTS (SELECT 1 FROM event_rows e WHERE e.session = t.session AND e.seq = t.last_event)';
 
 export interface Limits {
   readonly maxBytes: number;
@@ -99,7 +100,7 @@ export class Cap {
   }
 
   #deleteEvents(where: string, ...values: unknown[]): void {
-    const rows = `events AS t WHERE ${where} AND ${NOT_EVIDENCE}`;
+    const rows = `event_rows AS t WHERE ${where} AND ${NOT_EVIDENCE}`;
     this.#connection
       .sql(`UPDATE sessions SET pruned_events = pruned_events + gone.count
         FROM (SELECT session, count(*) AS count FROM ${rows} GROUP BY +session) AS gone WHERE key = gone.session`)

@@ -22,11 +22,15 @@ export function loadDriver(): typeof Sqlite {
   }
 }
 
+// biome-ignore lint/suspicious/noExplicitAny: the schema fixes each column's type, and the records declare it.
+export type StoredRow = Record<string, any>;
+
 /** An open store, and the statements prepared on it. */
 export class Connection {
   static readonly #open = new Set<Connection>();
   readonly db: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #queries = new Map<string, { statement: Sqlite.Statement; names: string[]; blank: StoredRow }>();
   readonly #lostPages = lostPages();
   readonly #inode: bigint | undefined;
   /** Unknown until the store has been opened in full. */
@@ -77,6 +81,20 @@ export class Connection {
 
   sql(text: string): Sqlite.Statement {
     return getOrMake(this.#statements, text, () => this.db.prepare(text));
+  }
+
+  /** The driver is slow to make an object of each row, as it looks every column's name up again. */
+  rows(text: string, ...values: unknown[]): StoredRow[] {
+    const { statement, names, blank } = getOrMake(this.#queries, text, () => {
+      const statement = this.db.prepare(text).raw();
+      const names = statement.columns().map(({ name }) => name);
+      return { statement, names, blank: Object.fromEntries(names.map((name) => [name, null])) };
+    });
+    return (statement.all(...values) as unknown[][]).map((cells: unknown[]) => {
+      const row = { ...blank };
+      for (let at = 0; at < names.length; at += 1) row[names[at] as string] = cells[at];
+      return row;
+    });
   }
 
   /** The first column of the first row, or 0 without one. */

@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import type { Home } from '../home/home.ts';
 import type { Change, DecisionAction, Waiver } from '../model/decision.ts';
 import type { Severity } from '../model/finding.ts';
+import type { StoredRow } from './connection.ts';
 import { Connection } from './connection.ts';
 import { explained } from './faults.ts';
 import { Memory } from './memory.ts';
 import type { StoreReader } from './reader.ts';
 import type { FindingRecord } from './records.ts';
 import { IN_FORCE } from './schema.ts';
-import type { StoredRow } from './views.ts';
 
 /** It names its finding in words too, since it outlives that. */
 export interface DecisionRecord {

@@ -3,7 +3,7 @@ import { changeStore } from './decisions.ts';
 import type { StoreReader } from './reader.ts';
 import type { SessionRecord } from './records.ts';
 
-const BY_SESSION = ['evidence', 'findings', 'events', 'calls', 'processes'];
+const BY_SESSION = ['evidence', 'findings', 'event_rows', 'calls', 'processes'];
 const BY_SERVER = ['pins', 'pin_changes', 'traces', 'made'];
 /** Rows or pages for one transaction, so that the wrappers of other servers are not kept waiting. */
 const STEP = 5000;
@@ -22,7 +22,7 @@ export function countUnsent(reader: StoreReader, server: string): number {
 export function removeServer(home: Home, server: string, sessions: readonly SessionRecord[]): void {
   changeStore(home, (connection) => {
     const run = (sql: string, ...values: unknown[]): number => connection.sql(sql).run(...values).changes;
-    const some = `DELETE FROM events WHERE key IN (SELECT key FROM events WHERE session = ? LIMIT ${STEP})`;
+    const some = `DELETE FROM event_rows WHERE key IN (SELECT key FROM event_rows WHERE session = ? LIMIT ${STEP})`;
     for (const { id, cursor } of sessions) {
       // Nothing may be learned from a session that is half gone.
       run('UPDATE sessions SET pruned_events = events WHERE key = ?', cursor);

@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto';
 import { NOT_STARTED } from '../model/error.ts';
 import type { InventoryItem } from '../model/inventory.ts';
-import type { Connection } from './connection.ts';
+import type { Connection, StoredRow } from './connection.ts';
 import { isGone } from './liveness.ts';
-import type { StoredRow } from './views.ts';
 
 /** A server at one version of its code. */
 export type Sighting = Pick<InventoryItem, 'server' | 'package' | 'version' | 'digest' | 'mode' | 'lastSeen'>;

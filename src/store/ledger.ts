@@ -7,7 +7,7 @@ import type { TotalName } from './totals.ts';
 export const RECORD_STREAMS = {
   findings: { table: 'findings', order: 'change', noun: 'finding' },
   calls: { table: 'calls', order: 'change', noun: 'call' },
-  events: { table: 'events', order: 'key', noun: 'event' },
+  events: { table: 'event_rows', order: 'key', noun: 'event' },
   decisions: { table: 'audit', order: 'key', noun: 'decision' },
   inventory: { table: 'inventory', order: 'key', noun: 'inventory record' },
 } as const;

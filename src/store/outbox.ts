@@ -3,11 +3,11 @@ import { isAlert } from '../model/finding.ts';
 import { getOrMake } from '../model/maps.ts';
 import { askedReleaseOf } from '../server/planned-release.ts';
 import type { Release } from '../server/release.ts';
-import type { Connection } from './connection.ts';
+import type { Connection, StoredRow } from './connection.ts';
 import { seqOf } from './ids.ts';
 import type { CallRecord, EventRecord, FindingRecord, ProcessRecord, Records } from './records.ts';
 import { traitIn } from './traits.ts';
-import { processRecord, type StoredRow, selectOf, VIEWS } from './views.ts';
+import { processRecord, selectOf, VIEWS } from './views.ts';
 
 /** A record with what it takes to understand it away from the store. What was pruned or never known is null. */
 export interface ExportItem<Item> {
@@ -50,7 +50,6 @@ const [BEFORE, AFTER] = [near('DESC'), near('ASC')];
 /** Reads what is to be exported. One instance serves one batch, and looks each call and process up once. */
 export class Outbox {
   readonly #connection: Connection;
-  readonly #blanks = new Map<string, StoredRow>();
   readonly #calls = new Map<string, CallRecord | null>();
   readonly #processes = new Map<string, ProcessRecord | null>();
   readonly #events = new Map<string, EventRecord | null>();
@@ -67,7 +66,7 @@ export class Outbox {
     const page = `SELECT ${columns}, ${SESSION_COLUMNS} FROM ${from} WHERE t.${change} > ? ORDER BY t.${change} LIMIT ?`;
     // One snapshot, so that pruning cannot come between a record and its context.
     return this.#connection.db.transaction(() =>
-      this.#rows(page, after, limit).map((row: StoredRow) => {
+      this.#connection.rows(page, after, limit).map((row: StoredRow) => {
         const item = record(row);
         const event = stream === 'findings' ? this.#evidence(row) : stream === 'events' ? (item as EventRecord) : null;
         const call = stream === 'calls' ? (item as CallRecord) : this.#call(row.session, row.call);
@@ -150,24 +149,8 @@ export class Outbox {
     });
   }
 
-  /** The driver is slow to make an object of each row, as it looks every column's name up again. */
-  #rows(sql: string, ...values: unknown[]): StoredRow[] {
-    const statement = this.#connection.sql(sql).raw();
-    const blank = getOrMake(this.#blanks, sql, () =>
-      Object.fromEntries(statement.columns().map(({ name }) => [name, null])),
-    );
-    const names = Object.keys(blank);
-    return (statement.all(...values) as unknown[][]).map((cells: unknown[]) => {
-      const row: StoredRow = { ...blank };
-      names.forEach((name: string, at: number) => {
-        row[name] = cells[at];
-      });
-      return row;
-    });
-  }
-
   #one<K extends 'calls' | 'events'>(kind: K, session: number, seq: number): Records[K] | null {
-    const [row] = this.#rows(BY_SEQ[kind], session, seq);
+    const [row] = this.#connection.rows(BY_SEQ[kind], session, seq);
     return row ? VIEWS[kind].record(row) : null;
   }
 }

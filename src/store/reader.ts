@@ -1,6 +1,7 @@
 import type { Home } from '../home/home.ts';
 import { CallwatchError } from '../model/error.ts';
 import { visible } from '../text/terminal.ts';
+import type { StoredRow } from './connection.ts';
 import { Connection } from './connection.ts';
 import { explained } from './faults.ts';
 import { conditionOf, type Filter } from './filter.ts';
@@ -14,7 +15,7 @@ import type {
   Records,
   SessionRecord,
 } from './records.ts';
-import { processRecord, type StoredRow, selectOf, VIEWS } from './views.ts';
+import { processRecord, selectOf, VIEWS } from './views.ts';
 
 export interface ReadRange {
   /** Only the newest so many, still oldest first. */
@@ -147,7 +148,7 @@ export class StoreReader {
   }
 
   rows(sql: string, ...values: unknown[]): StoredRow[] {
-    return this.using((connection) => connection.sql(sql).all(...values) as StoredRow[]);
+    return this.using((connection) => connection.rows(sql, ...values));
   }
 
   /** For queries that other parts of the store own. */

@@ -8,12 +8,9 @@ import type { Session } from '../model/session.ts';
 import { Masker } from '../text/mask.ts';
 import { secrecyOf } from '../text/secrets.ts';
 import { monitorIdentity } from './liveness.ts';
-import { type Extra, packTraits } from './traits.ts';
+import type { Extra } from './traits.ts';
 
 export type Row = Record<string, string | number | null>;
-
-export const EVENT_COLUMNS =
-  'key, session, seq, time, process, pid, call, traits, exe, syscall, target, device, inode, extra';
 
 export const CALL_COLUMNS = 'seq, call_id, method, tool, arguments, traceparent, start, "end", outcome';
 
@@ -107,28 +104,19 @@ export class Rows {
     };
   }
 
-  /** Appends the values of `EVENT_COLUMNS`. */
-  event(values: unknown[], key: number, session: number, event: Event): void {
-    const { exe, file, process } = event;
+  target({ target }: Event): string {
+    return this.#text(target);
+  }
+
+  exe({ exe }: Event): string | null {
     if (exe !== this.#lastExe[0]) this.#lastExe = [exe, exe && this.#text(exe)];
-    values.push(key, session, event.seq, event.time, process.seq, process.pid, event.call?.seq ?? null);
-    values.push(packTraits(event), this.#lastExe[1], event.syscall, this.#text(event.target));
-    values.push(file?.device ?? null, file ? Number(file.inode) : null, this.#extra(event));
+    return this.#lastExe[1];
   }
 
-  /** A secret may look like a path or a host, so of a variable that may hold one only a file that exists is kept. */
-  #surroundings(): string | null {
-    const { surroundings } = this.#session;
-    const settings = surroundings?.settings?.filter((one) =>
-      'path' in one
-        ? one.name === 'argv' || statsOf(secrecyOf(one.name) ? one.path : directoryOf(one.path)) !== null
-        : secrecyOf(one.name) === null,
-    );
-    const masked = (_: string, value: unknown): unknown => (typeof value === 'string' ? this.#text(value) : value);
-    return surroundings ? JSON.stringify({ ...surroundings, settings }, masked) : null;
-  }
-
-  #extra({ containerPath, requested, from, host, argv, flags, candidates, file, count }: Event): string | null {
+  /** With `relative`, its run already says what it was asked for as. */
+  extra(event: Event, relative: boolean): string | null {
+    const { containerPath, from, host, argv, flags, candidates, file, count } = event;
+    const requested = relative ? null : event.requested;
     const links = file?.links ?? 1;
     if (
       !(containerPath || requested || from || host || argv || candidates) &&
@@ -152,6 +140,18 @@ export class Rows {
     if (links !== 1) extra.links = links;
     if (count !== 1) extra.count = count;
     return JSON.stringify(extra);
+  }
+
+  /** A secret may look like a path or a host, so of a variable that may hold one only a file that exists is kept. */
+  #surroundings(): string | null {
+    const { surroundings } = this.#session;
+    const settings = surroundings?.settings?.filter((one) =>
+      'path' in one
+        ? one.name === 'argv' || statsOf(secrecyOf(one.name) ? one.path : directoryOf(one.path)) !== null
+        : secrecyOf(one.name) === null,
+    );
+    const masked = (_: string, value: unknown): unknown => (typeof value === 'string' ? this.#text(value) : value);
+    return surroundings ? JSON.stringify({ ...surroundings, settings }, masked) : null;
   }
 
   #text(text: string, limit: number = MAX_TEXT_LENGTH): string {

@@ -200,6 +200,32 @@ export const MIGRATIONS: readonly string[] = [
   -- JSON.
   ALTER TABLE sessions ADD COLUMN container TEXT;
   `,
+  `
+  -- What similar events of one batch have in common: see runs.ts. "key" and "time" are those of the first, and "size"
+  -- counts those that are left. With "relative", each was asked for by the part of its target after "directory".
+  CREATE TABLE runs (
+    key INTEGER PRIMARY KEY, size INTEGER NOT NULL, time INTEGER NOT NULL, pid INTEGER NOT NULL,
+    traits INTEGER NOT NULL, exe TEXT, syscall TEXT NOT NULL, device INTEGER, directory TEXT NOT NULL,
+    relative INTEGER NOT NULL
+  );
+
+  -- A row whose run is "back" keys before it holds only what it adds to that. An earlier row has none, and is whole.
+  -- So nothing is rewritten, and a store of any size is upgraded at once.
+  ALTER TABLE events RENAME TO event_rows;
+  ALTER TABLE event_rows ADD COLUMN back INTEGER;
+
+  CREATE VIEW events AS SELECT event_rows.key, session, seq, event_rows.time + coalesce(runs.time, 0) AS time, process,
+    coalesce(runs.pid, event_rows.pid) AS pid, call, coalesce(runs.traits, event_rows.traits) AS traits,
+    coalesce(runs.exe, event_rows.exe) AS exe, coalesce(runs.syscall, event_rows.syscall) AS syscall,
+    coalesce(directory || target, target) AS target, coalesce(runs.device, event_rows.device) AS device, inode, extra,
+    iif(relative, target, NULL) AS requested
+    FROM event_rows LEFT JOIN runs ON runs.key = event_rows.key - back;
+
+  CREATE TRIGGER run_shrinks AFTER DELETE ON event_rows WHEN old.back NOT NULL BEGIN
+    DELETE FROM runs WHERE key = old.key - old.back AND size = 1;
+    UPDATE runs SET size = size - 1 WHERE key = old.key - old.back;
+  END;
+  `,
 ];
 
 /** Whether the decision `d` has neither ended nor expired. */

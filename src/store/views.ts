@@ -1,5 +1,6 @@
 import type { DecisionAction, FindingState } from '../model/decision.ts';
 import { SEVERITIES } from '../model/finding.ts';
+import type { StoredRow } from './connection.ts';
 import { callIdOf, eventIdOf } from './ids.ts';
 import { isGone } from './liveness.ts';
 import type {
@@ -13,9 +14,6 @@ import type {
 } from './records.ts';
 import { IN_FORCE } from './schema.ts';
 import { type Extra, traitOf } from './traits.ts';
-
-// biome-ignore lint/suspicious/noExplicitAny: the schema fixes each column's type, and the records below declare it.
-export type StoredRow = Record<string, any>;
 
 /** How one kind of record is read. Its table is `t`, and its session `s`. */
 export interface View<Item> {
@@ -51,7 +49,9 @@ export const VIEWS: { readonly [K in RecordKind]: View<Records[K]> } = {
     record: callRecord,
   },
   events: {
-    columns: `${OWN}, c.tool, c.call_id`,
+    // The driver takes as long over each column as it does over a dozen in JSON.
+    columns: `t.key, t.session, t.call, json_array(s.id, s.server, t.seq, t.time, t.pid, t.exe, t.process, t.traits,
+      t.syscall, t.target, t.requested, t.device, t.inode, t.extra, c.tool, c.call_id) AS cells`,
     from: `events t ${SESSION} LEFT JOIN calls c ON c.session = t.session AND c.seq = t.call`,
     change: 'key',
     time: 't.time',
@@ -70,8 +70,12 @@ export function selectOf(kind: RecordKind, where: string): string {
   return `SELECT ${VIEWS[kind].columns} FROM ${VIEWS[kind].from} WHERE ${where}`;
 }
 
+let latest = { time: 0, text: new Date(0).toISOString() };
+
+/** Dozens of events in a row have one time, and this is a tenth of the cost of reading one. */
 function iso(time: number): string {
-  return new Date(time).toISOString();
+  if (time !== latest.time) latest = { time, text: new Date(time).toISOString() };
+  return latest.text;
 }
 
 function sessionRecord(row: StoredRow): SessionRecord {
@@ -121,28 +125,30 @@ function callRecord(row: StoredRow): CallRecord {
   };
 }
 
-function eventRecord(row: StoredRow): EventRecord {
-  const { traits, session_id: session } = row;
-  const extra: Extra = row.extra === null ? {} : JSON.parse(row.extra);
+function eventRecord({ call, cells }: StoredRow): EventRecord {
+  // biome-ignore format: in the order of the view's
+  const [session, server, seq, time, pid, exe, process, traits,
+    syscall, target, requested, device, inode, rare, tool, callId] = JSON.parse(cells);
+  const extra: Extra = rare === null ? {} : JSON.parse(rare);
   const kind = traitOf(traits, 'kind');
   return {
-    id: eventIdOf(session, row.seq),
+    id: eventIdOf(session, seq),
     session,
-    server: row.server,
-    seq: row.seq,
-    time: iso(row.time),
-    pid: row.pid,
-    exe: row.exe,
-    process: row.process,
+    server,
+    seq,
+    time: iso(time),
+    pid,
+    exe,
+    process,
     role: traitOf(traits, 'role'),
     op: traitOf(traits, 'op'),
-    syscall: row.syscall,
-    target: row.target,
+    syscall,
+    target,
     containerPath: extra.containerPath ?? null,
-    requested: extra.requested ?? null,
+    requested: requested ?? extra.requested ?? null,
     from: extra.from ?? null,
     exists: traitOf(traits, 'exists'),
-    file: kind && { kind, device: row.device, inode: row.inode, links: extra.links ?? 1 },
+    file: kind && { kind, device, inode, links: extra.links ?? 1 },
     host: extra.host ?? null,
     protocol: traitOf(traits, 'protocol'),
     argv: extra.argv ?? null,
@@ -150,9 +156,9 @@ function eventRecord(row: StoredRow): EventRecord {
     blocked: extra.flags?.includes('blocked') ?? false,
     evidence: traitOf(traits, 'evidence'),
     phase: traitOf(traits, 'phase'),
-    tool: row.tool,
-    callId: row.call_id === null ? null : JSON.parse(row.call_id),
-    call: row.call === null ? null : callIdOf(session, row.call),
+    tool,
+    callId: callId === null ? null : JSON.parse(callId),
+    call: call === null ? null : callIdOf(session, call),
     candidates: extra.candidates ? [...new Set(extra.candidates.map(({ tool }) => tool))] : null,
     candidateCalls: extra.candidates?.map(({ seq }) => callIdOf(session, seq)) ?? null,
     basis: traitOf(traits, 'basis'),

@@ -22,7 +22,7 @@ test('a session in which callwatch was blind passes no check, and makes no basel
 test('nothing is learned from a session whose events were pruned', async () => {
   const { user } = author(reading('notes/a.md'));
   await user.callwatch(['check', '--scenario', 's.yaml', ...COMMAND]);
-  new Database(`${user.state}/store.db`).exec('DELETE FROM events; UPDATE sessions SET pruned_events = 9').close();
+  new Database(`${user.state}/store.db`).exec('DELETE FROM event_rows; UPDATE sessions SET pruned_events = 9').close();
   const { status, stdout, stderr } = await user.callwatch(LEARN);
   expect(stderr).toContain('pruned');
   expect([status === 0, stdout.includes('complete'), existsSync(user.path(BASELINE))]).toEqual([false, false, false]);

@@ -358,16 +358,15 @@ describe('a store', () => {
     const plans = [];
     const spy = vi.spyOn(StoreReader.prototype, 'rows').mockImplementation(function (sql, ...values) {
       const all = (text) => this.using(({ db }) => db.prepare(text).all(...values));
-      const alias = /(?:FROM|JOIN) events(?: ([te]))?\b/.exec(sql);
-      const steps = alias ? all(`EXPLAIN QUERY PLAN ${sql}`).map(({ detail }) => detail) : [];
-      plans.push(...steps.filter((step) => step.split(' ')[1] === (alias[1] ?? 'events')));
+      const steps = /(FROM|JOIN) events\b/.test(sql) ? all(`EXPLAIN QUERY PLAN ${sql}`) : [];
+      plans.push(...steps.map(({ detail }) => detail).filter((step) => /^\w+ (event_rows|runs|events|e)\b/.test(step)));
       return all(sql);
     });
     onTestFinished(() => spy.mockRestore());
     const { type } = aDashboard(home);
     for (const keys of ['1', '2', 'G', '3', '4', '5\r', 'j']) await type(keys);
     expect(plans.length).toBeGreaterThan(10);
-    expect(plans.filter((step) => !/^SEARCH .*\(session=\? AND seq/.test(step))).toEqual([]);
+    expect(plans.filter((step) => !/^SEARCH .*\((session=\? AND seq|rowid=\?)/.test(step))).toEqual([]);
   });
 });
 

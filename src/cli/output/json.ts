@@ -47,15 +47,17 @@ function callJson(call: CallRecord): object {
   return { id, session, server, callId, method, tool, arguments: given, start, end, outcome, events, traceparent };
 }
 
+/** One literal, since spreads would make it the greater part of the cost of `events --json`. */
 function eventJson(event: EventRecord): object {
   const { id, session, server, time, pid, exe, role, op, syscall, requested, from, exists, file } = event;
-  const [target, hostPath] = event.containerPath ? [event.containerPath, event.target] : [event.target, null];
-  const { host, protocol, argv, flags, blocked, evidence } = event;
+  const { containerPath, target, host, protocol, argv, flags, blocked, evidence } = event;
   const { phase, tool, callId, call, candidates, candidateCalls, basis, count } = event;
+  // biome-ignore format: a line for who, one for what, and one for why
   return {
-    ...{ id, session, server, time, pid, exe, role, op, syscall, target, hostPath, requested, from, exists },
-    ...{ file: file && { kind: file.kind }, host, protocol, argv, flags, blocked, evidence },
-    ...{ phase, tool, callId, call, candidates, candidateCalls, basis, count },
+    id, session, server, time, pid, exe, role, op, syscall,
+    target: containerPath || target, hostPath: containerPath ? target : null, requested, from, exists,
+    file: file && { kind: file.kind }, host, protocol, argv, flags, blocked, evidence,
+    phase, tool, callId, call, candidates, candidateCalls, basis, count,
   };
 }
 

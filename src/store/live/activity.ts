@@ -1,5 +1,5 @@
+import type { StoredRow } from '../connection.ts';
 import type { StoreReader } from '../reader.ts';
-import type { StoredRow } from '../views.ts';
 
 type Table = 'events' | 'calls';
 

@@ -1,7 +1,8 @@
+import type { StoredRow } from '../connection.ts';
 import type { StoreReader } from '../reader.ts';
 import type { CallRecord, EventRecord, ProcessRecord, SessionRecord } from '../records.ts';
 import { traitIn } from '../traits.ts';
-import { processRecord, type StoredRow } from '../views.ts';
+import { processRecord } from '../views.ts';
 import { seqBefore } from './activity.ts';
 import type { Part } from './marks.ts';
 

@@ -1,9 +1,10 @@
 import type { FindingState } from '../../model/decision.ts';
 import { SEVERITIES, type Severity } from '../../model/finding.ts';
+import type { StoredRow } from '../connection.ts';
 import type { StoreReader } from '../reader.ts';
 import type { FindingRecord } from '../records.ts';
 import { IN_FORCE } from '../schema.ts';
-import { DECISION, type StoredRow, stateOf } from '../views.ts';
+import { DECISION, stateOf } from '../views.ts';
 import { IN_SCOPE, type Scope } from './scope.ts';
 
 /** One behaviour of one server. Each session that repeats it has a finding of its own. */

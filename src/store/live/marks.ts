@@ -29,12 +29,15 @@ export function repeatKey({ tool, op, target }: { tool: string | null; op: strin
 }
 
 export function marksOf(store: StoreReader, session: number): Marks {
+  const open = `SELECT t.id, rank, t.rule, t.time, call, events FROM findings t ${DECISION}
+    WHERE session = :session AND d.key IS NULL ORDER BY rank DESC LIMIT 500`;
+  // The view cannot be the right side of an outer join without being read whole.
   const rows = store.rows(
-    `SELECT t.*, e.seq, e.traits, e.target, e.call AS event_call, c.tool
-      FROM (SELECT t.id, rank, t.rule, t.time, call, events FROM findings t ${DECISION}
-        WHERE session = :session AND d.key IS NULL ORDER BY rank DESC LIMIT 500) t
-      LEFT JOIN json_each(t.events) j LEFT JOIN events e ON e.session = :session AND e.seq = j.value
-      LEFT JOIN calls c ON c.session = :session AND c.seq = e.call ORDER BY t.rank`,
+    `WITH t AS MATERIALIZED (${open})
+      SELECT t.*, e.seq, e.traits, e.target, e.call AS event_call, c.tool
+        FROM t CROSS JOIN json_each(t.events) j CROSS JOIN events e ON e.session = :session AND e.seq = j.value
+        LEFT JOIN calls c ON c.session = :session AND c.seq = e.call
+      UNION ALL SELECT t.*, NULL, NULL, NULL, NULL, NULL FROM t ORDER BY 2, 1, 7`,
     { session },
   );
   const marks = { events: new Map<number, Mark>(), parts: new Map<Part, Mark>(), repeats: new Map<string, Mark>() };

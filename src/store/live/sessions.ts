@@ -1,7 +1,7 @@
+import type { StoredRow } from '../connection.ts';
 import { isGone } from '../liveness.ts';
 import type { StoreReader } from '../reader.ts';
 import type { SessionRecord } from '../records.ts';
-import type { StoredRow } from '../views.ts';
 import { IN_SCOPE, type Scope } from './scope.ts';
 
 export interface OpenSession {
