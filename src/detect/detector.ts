@@ -48,6 +48,8 @@ export interface DetectorOptions extends Knowledge {
   readonly temporary?: string;
   /** Those of config.yaml and the policy, expanded for this machine. */
   readonly rules?: readonly CustomRule[];
+  /** Only facts and warrants are wanted, to learn from, and no findings. */
+  readonly withoutRules?: boolean;
 }
 
 /** What judging has left for later sessions and other servers, and what it would like to know of those. */
@@ -80,6 +82,7 @@ export class Detector {
     ...[judgeTampering, judgeRace, swappedLinkRule(), judgeBlindSpot, dnsTunnelRule(), judgeBlocked],
   ];
   readonly #custom: (one: Case) => Raised[];
+  readonly #withoutRules: boolean;
   readonly #unreadable = new Unreadable();
   readonly #egress: Egress;
   readonly #written: WrittenFiles;
@@ -94,6 +97,7 @@ export class Detector {
     resolve = (path) => path,
     temporary,
     rules = [],
+    withoutRules = false,
     ...knowledge
   }: DetectorOptions) {
     const { surroundings } = knowledge;
@@ -103,6 +107,7 @@ export class Detector {
     this.#context = { surroundings, arguments: named, facts, warrants: new Warrants(knowledge, facts, named, resolve) };
     this.#findings = new Findings(newId, surroundings.home);
     this.#custom = customRules(rules);
+    this.#withoutRules = withoutRules;
     this.#egress = new Egress(origin);
     this.#written = new WrittenFiles(origin, knowledge.learning ?? false);
     this.#knowledge = knowledge;
@@ -124,6 +129,11 @@ export class Detector {
   define(definitions: readonly ToolDefinition[]): void {
     this.#claims.define(definitions);
     this.#shells.define(definitions);
+  }
+
+  /** Takes its arguments apart now, while the server is still reading them, and not when the guard waits for a verdict. */
+  started(call: Call): void {
+    this.#context.arguments.of(call);
   }
 
   /** After the last event of the call. */
@@ -151,7 +161,7 @@ export class Detector {
     return context.facts.of(event).map((fact) => {
       const verdict = context.warrants.declared?.verdict(fact) ?? null;
       const one = { fact, verdict, warrant: context.warrants.of(fact, verdict), context };
-      this.#apply(one);
+      if (!this.#withoutRules) this.#apply(one);
       return one;
     });
   }

@@ -22,7 +22,8 @@ function take(step: Step, detector: Detector, learner?: Student): void {
   } else if (step.op === 'call-ended') {
     detector.ended(step.call);
     learner?.ended(step.call);
-  } else if (step.op === 'surroundings') detector.update({ surroundings: step.surroundings });
+  } else if (step.op === 'call-started') detector.started(step.call);
+  else if (step.op === 'surroundings') detector.update({ surroundings: step.surroundings });
   else if (step.op === 'listing' && step.listing.kind === 'tool') detector.define(step.listing.definitions);
   else if (step.op === 'closed-memory') detector.closedMemory(step.exe);
   else if (step.op === 'risk') {

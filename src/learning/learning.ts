@@ -9,7 +9,7 @@ import type { Call } from '../model/call.ts';
 import { nearest } from '../model/paths.ts';
 import type { Process } from '../model/process.ts';
 import type { Surroundings } from '../model/surroundings.ts';
-import { eventIdOf } from '../store/ids.ts';
+import { seqOf } from '../store/ids.ts';
 import type { StoreReader } from '../store/reader.ts';
 import type { FindingRecord, SessionRecord } from '../store/records.ts';
 import { Replay } from './replay.ts';
@@ -25,26 +25,33 @@ export interface Verdicts {
   readonly accepted: readonly FindingRecord[];
 }
 
+interface Hooks {
+  readonly admits?: (one: Case) => boolean;
+  /** Told the `seq` of each event. */
+  readonly reached?: (seq: number) => void;
+}
+
 /** Learns from a stored session, but nothing that the alerts are about, nor what a program among them went on to do. */
 export function learnFrom(
   home: Home,
   reader: StoreReader,
   session: SessionRecord,
   { alerts, accepted }: Verdicts,
-  admits: (one: Case) => boolean = () => true,
+  { admits = () => true, reached }: Hooks = {},
 ): Learning {
   const replay = new Replay(home, reader, session);
   const learner = new Learner();
   const isSuspect = subjectsOf(alerts);
   const isAccepted = subjectsOf(accepted);
-  const evidence = new Set(alerts.flatMap(({ events }) => events));
+  const evidence = new Set(alerts.flatMap((alert) => (alert.session === session.id ? alert.events.map(seqOf) : [])));
   const inBulk = alerts.filter(({ reasons }) => reasons.some(({ rule }) => rule === 'unusual-volume'));
   const excessive = new Set<Call | null | undefined>(inBulk.flatMap(({ call }) => replay.calls.get(call ?? '') ?? []));
   const tainted = new WeakSet<Process>();
   replay.teach({
     learn(one) {
       const { event } = one.fact;
-      const suspect = evidence.has(eventIdOf(session.id, event.seq)) || isSuspect(one);
+      reached?.(event.seq);
+      const suspect = evidence.has(event.seq) || isSuspect(one);
       if (suspect && event.op === 'exec') tainted.add(event.process);
       if (!suspect && !excessive.has(event.call) && !descends(event.process, tainted) && admits(one))
         learner.learn(one, isAccepted(one));
@@ -59,6 +66,7 @@ export function learnFrom(
 function subjectsOf(findings: readonly FindingRecord[]): (one: Case) => boolean {
   // An option is objected to, and not the program that honest calls run as well.
   const aimed = findings.filter(({ op, rule }) => op !== null && !rule.endsWith('-option'));
+  if (aimed.length === 0) return () => false;
   const keys = new Set(
     aimed.flatMap(({ source, tool, op, targets }) => {
       const who = source === 'baseline' || source === 'annotation' ? tool : '';

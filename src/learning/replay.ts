@@ -45,6 +45,7 @@ export class Replay {
       surroundings: this.surroundings,
       resolve: realPath,
       newId: () => '',
+      withoutRules: true,
     });
     judge(this.#steps(records), detector, student);
   }
@@ -89,13 +90,24 @@ export class Replay {
   }
 }
 
+let latest = { text: '', time: 0 };
+
+/** Dozens of events in a row have one. */
+function timeOf(text: string): number {
+  if (text !== latest.text) latest = { text, time: Date.parse(text) };
+  return latest.time;
+}
+
+/** In the decoder's shape, for which the detector's code is made. */
 export function eventOf(record: EventRecord, process: Process, calls: ReadonlyMap<string, Call>): Event {
-  const call = (id: string | null): Call[] => [calls.get(id ?? '') ?? []].flat();
+  const { seq, exe, role, op, syscall, target, containerPath, requested, from, exists, file, host, protocol } = record;
+  const { argv, flags, evidence, phase, basis, count } = record;
+  const call = record.call === null ? null : (calls.get(record.call) ?? null);
+  const candidates = record.candidateCalls?.flatMap((id) => calls.get(id) ?? []) ?? null;
+  // biome-ignore format: as short as the lines above
   return {
-    ...record,
-    ...{ time: Date.parse(record.time), process, alias: null, lack: null },
-    call: call(record.call)[0] ?? null,
-    candidates: record.candidateCalls?.flatMap(call) ?? null,
+    seq, time: timeOf(record.time), process, exe, role, op, syscall, target, containerPath, requested, from, exists,
+    file, host, protocol, argv, flags, evidence, phase, call, candidates, basis, count, alias: null, lack: null,
   } as Event;
 }
 

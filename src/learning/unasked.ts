@@ -30,7 +30,7 @@ export function learnUnasked(home: Home, reader: StoreReader, server: string, ve
   const [tools, decided] = [new Set(ripe.tools), verdicts()];
   const admits = (one: Case): boolean => mayBeLearned(one) && (!isMature || isDoingOf(tools, one));
   const learned = ripe.sessions
-    .map((one) => learnFrom(home, reader, one, decided, admits).baseline)
+    .map((one) => learnFrom(home, reader, one, decided, { admits }).baseline)
     .reduce((sum, one) => merged(sum, one));
   let growth: Growth | null = null;
   updateBaseline(path, (current) => {

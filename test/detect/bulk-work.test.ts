@@ -65,3 +65,34 @@ describe('a tool that rewrites what its search finds', () => {
     expect(rewriting('retag', ...Array.from({ length: 60 }, (_, at) => `${work}/${at}.md`))).toBe('unusual-volume');
   });
 });
+
+describe('a search through more files than can be remembered', () => {
+  const folders = Array.from(
+    { length: 1500 },
+    (_, at) => `${first.home}/library/${at.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit])}`,
+  );
+  const deeds = folders.flatMap((folder) =>
+    searching(
+      folder,
+      [...'abcdefghijklmnop'].map((name) => `${name}.md`),
+    ),
+  );
+  const key = ['read', `${folders.at(-1)}/.env`];
+  const baseline = record(first, [['search', {}, ...deeds, key, ['read', `${first.home}/diary/a.md`]]]);
+
+  test('leaves room for what follows, and keeps an entry for a secret that it met', () => {
+    expect(baseline.tools.search.read).toEqual([
+      '$HOME/diary/a.md',
+      '$HOME/library/**',
+      `$HOME${key[1].slice(first.home.length)}`,
+    ]);
+  });
+});
+
+test('a file that the server was given keeps its variable, though its neighbours were all read first', () => {
+  const directory = `${first.home}/.config/app`;
+  const settings = [{ name: 'env.INDEX', path: `${directory}/main.json` }];
+  const machine = { ...first, surroundings: { ...first.surroundings, settings } };
+  const { tools } = record(machine, [['load', {}, ...searching(directory, [...'abcdefg', 'main.json'])]]);
+  expect(tools.load.read).toEqual(['$HOME/.config/app/**', expect.stringContaining('env.INDEX')]);
+});

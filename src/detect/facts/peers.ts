@@ -80,11 +80,13 @@ export function guardedPeer(
   }
   if (name !== null && table.METADATA_NAMES.includes(name)) return METADATA;
   if (!endpoint) return null;
-  if (METADATA_KEYS.has(networkKey(endpoint.address))) return { ...METADATA, byAddress: true };
+  metadataKeys ??= keysOf(table.METADATA_ADDRESSES);
+  if (metadataKeys.has(networkKey(endpoint.address))) return { ...METADATA, byAddress: true };
   return table.CONTAINER_PORTS.includes(endpoint.port) ? SOCKETS.engine : null;
 }
 
-const METADATA_KEYS = keysOf(table.METADATA_ADDRESSES);
+/** The first IPv6 address takes Node milliseconds to read, which a server that stays offline is spared. */
+let metadataKeys: Set<string> | undefined;
 
 function peerOf({ op, target, host }: Event): Peer {
   if (op === 'resolve') return { name: normalName(target), endpoint: null, socket: null };

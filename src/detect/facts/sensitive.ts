@@ -93,6 +93,11 @@ export class SensitivePaths {
   }
 
   at(path: string, parts: readonly string[], isDirectory: boolean): Sensitivity | null {
+    // Nearly every path matches nothing.
+    return this.#index.find(parts) && this.#weigh(path, parts, isDirectory);
+  }
+
+  #weigh(path: string, parts: readonly string[], isDirectory: boolean): Sensitivity | null {
     let found: Sensitivity | null = null;
     this.#index.find(parts, ({ location, word }, depth) => {
       if (location.fileOnly && (isDirectory || depth < parts.length)) return false;

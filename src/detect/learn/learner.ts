@@ -53,7 +53,7 @@ export class Learner {
 
   /** A sensitive file that was `accepted` is learned where it is, and not for every project. */
   learn(one: Case, accepted = false): void {
-    const { fact, warrant } = one;
+    const { fact, warrant, context } = one;
     const { event } = fact;
     const doubtful = event.count === 0 || event.evidence === 'contradicted' || event.flags.includes('monitor');
     // How a server was fetched and built is no part of what it does.
@@ -64,7 +64,8 @@ export class Learner {
     const measure = fact.actor.program === 'git' ? null : measureOf(one);
     if (measure && event.call && fact.kind === 'file') this.#tally.add(event.call, measure, fact.path);
     for (const [call, notebook] of this.#owners(one)) {
-      const lesson = { ...one, call, notebook, narrowly: this.#narrowly, accepted };
+      if (!notebook) continue;
+      const lesson = { warrant, context, call, notebook, narrowly: this.#narrowly, accepted };
       if (fact.kind === 'privileged') notebook.entry('privileged', event.target, call, !isBrowsing(one));
       else if (fact.kind === 'peer') learnPeer(fact, lesson);
       else if (fact.act === 'run') learnProgram(fact, lesson);
@@ -152,7 +153,7 @@ export class Learner {
   }
 
   /** Whose doing it was: the call whose arguments name it, or else every call that it may belong to, or the stage. */
-  #owners(one: Case): [Call | null, Notebook][] {
+  #owners(one: Case): [Call | null, Notebook | null][] {
     const { fact, warrant } = one;
     const naming = warrant.kind === 'named' || warrant.kind === 'strayed' ? warrant : null;
     const by =
@@ -160,10 +161,7 @@ export class Learner {
     if (!by && isBrowsing(one)) return [[null, this.#stage('lazy')]];
     const calls = by ? [by] : fact.event.phase === 'call' ? possibleCalls(fact.event) : [];
     if (calls.length === 0) return [[null, this.#stage(STAGE_OF[fact.event.phase])]];
-    return calls.flatMap((call) => {
-      const notebook = this.#tool(call);
-      return notebook ? [[call, notebook] as [Call, Notebook]] : [];
-    });
+    return calls.map((call) => [call, this.#tool(call)]);
   }
 
   #stage(stage: Stage): Notebook {

@@ -1,5 +1,5 @@
 import type { Call } from '../../model/call.ts';
-import { extensionOf, isShared, nameOf } from '../../model/paths.ts';
+import { directoryOf, extensionOf, isShared, nameOf } from '../../model/paths.ts';
 import { type FileFact, isSensitive, type PeerFact } from '../facts/fact.ts';
 import { isMaker } from '../facts/made.ts';
 import { IN_PACKAGE } from '../facts/tables/programs.ts';
@@ -10,10 +10,10 @@ import type { Case } from '../rules/rule.ts';
 import { programNames } from '../warrant/recorded.ts';
 import { argumentEntry, EVERYTHING_UNDER, literal, OWN_PROGRAMS, PROJECT, spell } from '../warrant/template.ts';
 import type { Notebook } from './notebook.ts';
-import { entryOf, rangesOf, spellingInPlace, spellingsOf } from './paths.ts';
+import { anchorsOf, entryOf, rangesOf, spellingInPlace, spellingsOf } from './paths.ts';
 
 /** One case, to be noted as the doing of one call or of none. */
-export interface Lesson extends Omit<Case, 'fact'> {
+export interface Lesson extends Pick<Case, 'warrant' | 'context'> {
   readonly call: Call | null;
   readonly notebook: Notebook;
   /** To cover no more than it must: arguments explain nothing, and nothing is widened. */
@@ -47,9 +47,13 @@ export function learnFile(fact: FileFact, { warrant, context, call, notebook, na
     made: event.op === 'mkdir',
     missing: futile,
   };
+  const tree = notebook.tree(action);
+  const anchors = anchorsOf(path, fact, context);
+  const kind = `${access.call} ${directoryOf(path)} ${anchors.map(({ variable, path }) => `${variable} ${path.length}`)}`;
+  if (!access.exact && tree.covered === kind) return;
   const spellings =
-    sensitive && accepted ? [spellingInPlace(fact, context)] : spellingsOf(path, fact, sensitive, context);
-  for (const steps of spellings) notebook.tree(action).add(steps, access);
+    sensitive && accepted ? [spellingInPlace(fact, context)] : spellingsOf(path, fact, sensitive, context, anchors);
+  if (spellings.map((steps) => tree.add(steps, access)).every(Boolean)) tree.covered = kind;
 }
 
 /** A tool that rewrites what its search finds may find that kind of file anywhere in the workspace. */

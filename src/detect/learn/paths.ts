@@ -14,27 +14,40 @@ const PROCESS = /^\/proc\/(?!1\/)\d+(\/task\/\d+)?/;
 const SHORTEST_SLUG = 3;
 
 /** A path as a baseline holds it: once from each variable that may be what the server went by. */
-export function spellingsOf(path: string, fact: FileFact | null, exact: boolean, context: Context): Step[][] {
-  const { surroundings, warrants, facts } = context;
-  const place = fact?.place ?? facts.zones.of(path);
-  const requested = fact?.event.requested;
-  const relative = !!requested && !requested.startsWith('/') && posix.resolve(surroundings.cwd, requested) === path;
-  const anchors = warrants.variables.around(path, relative);
-  // A project has no path of its own in a baseline, so the plain path is kept too, for what is granted from it.
-  if (place.origin === 'call' && path !== place.root) anchors.push({ variable: PROJECT, path: place.root });
+export function spellingsOf(
+  path: string,
+  fact: FileFact | null,
+  exact: boolean,
+  context: Context,
+  anchors: readonly Anchor[] = anchorsOf(path, fact, context),
+): Iterable<Step>[] {
+  const place = fact?.place ?? context.facts.zones.of(path);
   return anchors.map((anchor) => stepsOf(path, anchor, place, exact ? null : fact, exact, context));
 }
 
+export function anchorsOf(path: string, fact: FileFact | null, { surroundings, warrants, facts }: Context): Anchor[] {
+  const place = fact?.place ?? facts.zones.of(path);
+  const requested = fact?.event.requested;
+  const relative =
+    requested === nameOf(path)
+      ? directoryOf(path) === surroundings.cwd
+      : !!requested && !requested.startsWith('/') && posix.resolve(surroundings.cwd, requested) === path;
+  const anchors = warrants.variables.around(path, relative);
+  // A project has no path of its own in a baseline, so the plain path is kept too, for what is granted from it.
+  if (place.origin === 'call' && path !== place.root) anchors.push({ variable: PROJECT, path: place.root });
+  return anchors;
+}
+
 /** From no variable that stands for another directory in another project. */
-export function spellingInPlace({ path, place }: FileFact, context: Context): Step[] {
+export function spellingInPlace({ path, place }: FileFact, context: Context): Iterable<Step> {
   const { home } = context.surroundings;
   const installed = context.warrants.variables.around(path).find(({ variable }) => /^(PKG|DEPS)$/.test(variable ?? ''));
   const fixed = home !== '/' && startsAt(path, home) ? { variable: 'HOME', path: home } : { variable: null, path: '' };
   return stepsOf(path, installed ?? fixed, place, null, true, context);
 }
 
-export function entryOf(steps: readonly Step[]): string {
-  return steps.map(({ name }) => name).join('/') || '/';
+export function entryOf(steps: Iterable<Step>): string {
+  return Array.from(steps, ({ name }) => name).join('/') || '/';
 }
 
 /** The directories that stand for where an argument pointed. */
@@ -57,23 +70,27 @@ export function rangesOf({ relation, named, base }: Naming, fact: FileFact, cont
   });
 }
 
-function stepsOf(
+/** One at a time, since a search is known to be covered after the first few. */
+function* stepsOf(
   path: string,
   anchor: Anchor,
   place: Place,
   fact: FileFact | null,
   exact: boolean,
   context: Context,
-): Step[] {
+): Generator<Step> {
   const { surroundings, facts } = context;
   const rest = path.slice(anchor.path.length);
   // A file that the server was given may have others named after it.
   const suffix = rest.startsWith('/') || rest === '' ? '' : `.${shapeOf(`x${rest}`).slice(2)}`;
   const start = `${anchor.variable ? spell(anchor.variable) : ''}${suffix}`;
-  const steps = [
-    { name: start, shared: isShared(anchor.path || '/', surroundings) && !isGiven(anchor.variable), whole: false },
-  ];
-  if (suffix !== '') return steps;
+  let step = {
+    name: start,
+    shared: isShared(anchor.path || '/', surroundings) && !isGiven(anchor.variable),
+    whole: false,
+  };
+  yield step;
+  if (suffix !== '') return;
   const names = partsOf(rest.replace(PROCESS, (_, task) => (task ? '/proc/\0/task/\0' : '/proc/\0')));
   let directory = anchor.path;
   for (const [at, name] of names.entries()) {
@@ -83,7 +100,7 @@ function stepsOf(
     const isLast = at === names.length - 1;
     const isTemporary = inShared && place.zone === 'scratch';
     const created = isLast && fact?.act === 'create';
-    const dated = steps.at(-1)?.name === '*' && CALENDAR_WORD.test(name);
+    const dated = step.name === '*' && CALENDAR_WORD.test(name);
     const shape = exact
       ? literal(name)
       : dated
@@ -91,7 +108,7 @@ function stepsOf(
         : (isLast && fact && namedShapeOf(fact, context)) ||
           shapeOf(name, isTemporary && (!isLast || created), created);
     const isState = directory === place.root && (place.zone === 'settings' || place.zone === 'own');
-    steps.push({
+    step = {
       // At the top of HOME or of a workspace, a name such as "2031" must not come to stand for all the others.
       name: name === '\0' ? '*' : isAtTop && (inShared ? shape.startsWith('*') : shape === '*') ? literal(name) : shape,
       shared:
@@ -99,9 +116,9 @@ function stepsOf(
         isShared(directory, surroundings) ||
         (facts.zones.leadsToWorkspace(directory) && directory !== place.root),
       whole: !exact && (name.endsWith('.git') || (isState && fact?.act !== 'read' && fact?.act !== 'list')),
-    });
+    };
+    yield step;
   }
-  return steps;
 }
 
 /** For a name such as `note-shopping.md` or `my-note.md`, made from the argument "shopping" or "My Note". */

@@ -35,6 +35,7 @@ interface Node extends Omit<Step, 'name'> {
   readonly calls: Set<number>;
   /** It, or something under it, was there. */
   present: boolean;
+  presentChildren: number;
   seen: { exact: boolean; listed: boolean; made: boolean; calls: Set<number> } | null;
 }
 
@@ -47,6 +48,8 @@ const MAX_CALLS = 3;
 export class PathTree {
   /** A path found no room. */
   overflowed = false;
+  /** The last call, directory and variables with which a file had nothing more to teach. */
+  covered = '';
   readonly #action: FileAction;
   readonly #root = nodeOf({ shared: true, whole: false });
   #size = 0;
@@ -55,25 +58,31 @@ export class PathTree {
     this.#action = action;
   }
 
-  /** The first step is a variable, or empty for the root. */
-  add(steps: readonly Step[], { call, exact, listed, made, missing }: Access): void {
+  /** The first step is a variable, or empty for the root. Returns whether a directory above the path covers it. */
+  add(steps: Iterable<Step>, { call, exact, listed, made, missing }: Access): boolean {
     let node = this.#root;
     for (const step of steps) {
+      // Once it stands for all that is under it, it always will.
+      if (!exact && this.#isWhole(node)) return true;
       let child = node.children.get(step.name);
       if (!child) {
         this.overflowed ||= this.#size >= MAX_NODES && !exact;
-        if (this.#size >= MAX_NODES && !exact) return;
+        if (this.#size >= MAX_NODES && !exact) return false;
         this.#size += 1;
         child = nodeOf(step);
         node.children.set(step.name, child);
       }
+      if (!child.present && !missing && !exact) {
+        child.present = true;
+        node.presentChildren += 1;
+      }
       node = child;
-      node.present ||= !missing && !exact;
       note(node.calls, call);
     }
     node.seen ??= { exact, listed, made, calls: new Set() };
     Object.assign(node.seen, { listed: node.seen.listed || listed, made: node.seen.made || made });
     note(node.seen.calls, call);
+    return false;
   }
 
   patterns(): Pattern[] {
@@ -94,16 +103,15 @@ export class PathTree {
     return [...own, ...widened, ...rest.flatMap(([name, child]) => this.#patternsOf(child, `${path}/${name}`))];
   }
 
-  #isWhole({ shared, whole, present, seen, children }: Node): boolean {
+  #isWhole({ shared, whole, present, presentChildren: count, seen, children }: Node): boolean {
     if (shared || !present) return false;
-    const count = [...children.values()].filter((child) => child.present).length;
     if (this.#action === 'read') return count >= MANY || (count > 0 && (whole || seen?.listed === true));
     return seen?.made ? whole || count > 0 : whole && children.size > 0;
   }
 }
 
 function nodeOf({ shared, whole }: Omit<Step, 'name'>): Node {
-  return { shared, whole, children: new Map(), calls: new Set(), present: false, seen: null };
+  return { shared, whole, children: new Map(), calls: new Set(), present: false, presentChildren: 0, seen: null };
 }
 
 function isFile({ present, children }: Node): boolean {

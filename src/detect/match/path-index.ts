@@ -1,21 +1,32 @@
 import picomatch from 'picomatch';
 import { getOrMake } from '../../model/maps.ts';
-import { isGlob } from '../../model/paths.ts';
+import { isGlob, nameStart } from '../../model/paths.ts';
 
 const ONE_STAR = /^([^*?[{]*)\*([^*?[{]*)$/;
 const ALTERNATIVES = /\{([^{},]*,[^{}]*)\}/;
 const MAX_EXPANSIONS = 256;
 
+/** Paths come in runs from one directory, and names that are the very same strings compare and hash for nothing. */
+let latest = { directory: '', parts: [] as readonly string[] };
+
 /** `/a/b` is `['a', 'b']`. */
 export function partsOf(path: string): string[] {
-  const parts: string[] = [];
-  for (let start = 0; start < path.length; ) {
-    const slash = path.indexOf('/', start);
-    const end = slash < 0 ? path.length : slash;
-    if (end > start) parts.push(path.slice(start, end));
-    start = end + 1;
-  }
+  const start = nameStart(path);
+  const directory = path.slice(0, start);
+  if (directory !== latest.directory) latest = { directory, parts: namesOf(directory) };
+  const parts = new Array<string>(latest.parts.length + (start < path.length ? 1 : 0));
+  for (let at = 0; at < parts.length; at += 1) parts[at] = latest.parts[at] ?? path.slice(start);
   return parts;
+}
+
+/** `directory` ends in a slash, or is empty. */
+function namesOf(directory: string): string[] {
+  const names: string[] = [];
+  for (let start = 0, end = 0; start < directory.length; start = end + 1) {
+    end = directory.indexOf('/', start);
+    if (end > start) names.push(directory.slice(start, end));
+  }
+  return names;
 }
 
 /** Matches one name. The text is escaped already, so a backslash stands for itself, and so does regex syntax. */

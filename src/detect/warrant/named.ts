@@ -8,6 +8,7 @@ import type { Arguments, Value, Values } from '../facts/arguments.ts';
 import { changes, type FileFact, type PeerFact } from '../facts/fact.ts';
 import type { Zones } from '../facts/zones.ts';
 import { isHost } from '../match/destination-set.ts';
+import { partsOf } from '../match/path-index.ts';
 import { isCommand } from './commands.ts';
 
 /** How an argument names a file. */
@@ -34,6 +35,13 @@ export interface PeerNaming {
   readonly portOnly: boolean;
 }
 
+/** A value that is a path, with the directory that it lies in, and as much of that as it spells out. */
+interface Located {
+  readonly value: Value;
+  readonly within: string;
+  readonly ending: string;
+}
+
 const MAX_SUFFIXES = 4;
 const MAX_RESOLVED = 32;
 /** A bare host with no port leaves the port to its protocol, which is one of these. */
@@ -50,12 +58,17 @@ export function isCompanion(path: string, original: string): boolean {
   );
 }
 
+function stemOf(path: string): string {
+  return nameOf(path).replace(/(?<=.)\..*/s, '');
+}
+
 /** Finds the argument that names a file or a destination. */
 export class Named {
   readonly #arguments: Arguments;
   readonly #zones: Zones;
   readonly #resolve: (path: string) => string;
   readonly #links = new WeakMap<Values, readonly (readonly [Value, string])[]>();
+  readonly #places = new WeakMap<Values, readonly Located[]>();
 
   constructor(named: Arguments, zones: Zones, resolve: (path: string) => string) {
     this.#arguments = named;
@@ -101,38 +114,50 @@ export class Named {
   #spellingOf({ path, actor, event: { requested } }: FileFact): string {
     if (requested === null) return path;
     if (requested.startsWith('/')) return judgedPath(this.#surroundings.mounts ?? [], posix.normalize(requested));
+    if (actor.exec?.phase === 'call') return path;
     const isPlain = path.endsWith(`/${posix.normalize(requested).replace(/^(\.\.?\/)+|\/$/g, '')}`);
-    return isPlain || actor.exec?.phase === 'call' ? path : posix.resolve(this.#surroundings.cwd, requested);
+    return isPlain ? path : posix.resolve(this.#surroundings.cwd, requested);
   }
 
   /** By the file's name, that name without its extensions, or the name of a directory above it. */
   #spelled(fact: FileFact, path: string, call: Call, values: Values): Naming | null {
-    const attempt = (start: number, end: number, relation: Naming['relation']): Naming | null => {
-      let found: Naming | null = null;
-      for (const value of values.endingIn(path.slice(start, end)) ?? []) {
-        const named = path.slice(0, end);
-        // Servers join even an absolute path to their root.
-        const tail = value.path.startsWith('/') ? value.path : `/${value.path}`;
-        const isWhole = value.absolute === named && (value.path === '' || value.path === named);
-        if (!isWhole && (value.path === '' || !named.endsWith(tail))) continue;
-        const base = isWhole ? null : named.slice(0, -tail.length) || '/';
-        const naming = { call, value, relation, named, base, link: null };
-        if (relation === 'under' && !this.#reachesUnder(naming, fact, values)) continue;
-        if (isWhole) return naming;
-        if (!found || (value.isPath && !found.value.isPath)) found = naming;
-      }
-      return found;
-    };
-    const start = path.lastIndexOf('/') + 1;
+    const parts = path === fact.path ? fact.parts : partsOf(path);
+    const file = path.endsWith('/') ? '' : (parts.at(-1) ?? '');
+    const start = path.length - file.length;
     let found: Naming | null = null;
-    for (let end = path.length, tries = 0; !found && end > start && tries <= MAX_SUFFIXES; tries += 1) {
-      found = attempt(start, end, 'exact');
-      end = path.lastIndexOf('.', end - 1);
+    for (let end = file.length, tries = 0; !found && end > 0 && tries <= MAX_SUFFIXES; tries += 1) {
+      const candidates = values.endingIn(file.slice(0, end));
+      if (candidates) found = this.#best(candidates, path.slice(0, start + end), 'exact', fact, call);
+      end = file.lastIndexOf('.', end - 1);
     }
-    for (let end = start - 1; !found && end > 0; ) {
-      const slash = path.lastIndexOf('/', end - 1);
-      found = attempt(slash + 1, end, 'under');
-      end = slash;
+    for (let at = parts.length - (file === '' ? 1 : 2), end = start - 1; !found && at >= 0; at -= 1) {
+      const name = parts[at] as string;
+      const candidates = values.endingIn(name);
+      if (candidates) found = this.#best(candidates, path.slice(0, end), 'under', fact, call);
+      end -= name.length + 1;
+    }
+    return found;
+  }
+
+  /** Of the values that end as `named` does, the one that best stands for it. */
+  #best(
+    candidates: readonly Value[],
+    named: string,
+    relation: Naming['relation'],
+    fact: FileFact,
+    call: Call,
+  ): Naming | null {
+    let found: Naming | null = null;
+    for (const value of candidates) {
+      // Servers join even an absolute path to their root.
+      const tail = value.path.startsWith('/') ? value.path : `/${value.path}`;
+      const isWhole = value.absolute === named && (value.path === '' || value.path === named);
+      if (!isWhole && (value.path === '' || !named.endsWith(tail))) continue;
+      const base = isWhole ? null : named.slice(0, -tail.length) || '/';
+      const naming = { call, value, relation, named, base, link: null };
+      if (relation === 'under' && !this.#reachesUnder(naming, fact, this.#arguments.of(call))) continue;
+      if (isWhole) return naming;
+      if (!found || (value.isPath && !found.value.isPath)) found = naming;
     }
     return found;
   }
@@ -168,18 +193,27 @@ export class Named {
     return null;
   }
 
+  #placesOf(values: Values): readonly Located[] {
+    return getOrMake(this.#places, values, () =>
+      values.all
+        .slice(0, MAX_RESOLVED)
+        .filter(({ isPath, path }) => isPath && path !== '')
+        .map((value) => {
+          const parent = directoryOf(value.path.startsWith('/') ? value.path : `/${value.path}`);
+          return { value, within: directoryOf(value.absolute), ending: parent === '/' ? '' : parent };
+        }),
+    );
+  }
+
   #nearby(fact: FileFact, call: Call, values: Values): Naming | null {
     const { path, act, event } = fact;
     const directory = directoryOf(path);
-    const stemOf = (one: string): string => nameOf(one).replace(/(?<=.)\..*/s, '');
-    for (const value of values.all.slice(0, MAX_RESOLVED)) {
-      if (!value.isPath || value.path === '') continue;
+    const walks = act === 'list' || event.op === 'mkdir';
+    for (const { value, within, ending } of this.#placesOf(values)) {
       // A relative value may start from any directory, and then its own directories have to match.
-      const parent = directoryOf(value.path.startsWith('/') ? value.path : `/${value.path}`);
       const isNear =
-        directory === directoryOf(value.absolute) ||
-        (fact.place.zone === 'workspace' &&
-          `${directory}/`.endsWith(parent === '/' ? `${fact.place.root}/` : `${parent}/`));
+        directory === within || (fact.place.zone === 'workspace' && directory.endsWith(ending || fact.place.root));
+      if (!isNear && !walks) continue;
       const named = `${directory}/${nameOf(value.path)}`;
       const naming = { call, value, named, base: null, link: null };
       // Another format of the same file is replaced only if the call asks for that format.
@@ -189,7 +223,7 @@ export class Named {
       if (isNear && (isCompanion(path, named) || (stemOf(path) === stemOf(named) && isFormat)))
         return { ...naming, relation: 'exact' };
       const isStep = isWithin(value.absolute, path) || `/${value.path}`.includes(`/${nameOf(path)}/`);
-      if ((act === 'list' || event.op === 'mkdir') && isStep) return { ...naming, named: path, relation: 'above' };
+      if (walks && isStep) return { ...naming, named: path, relation: 'above' };
       if (isNear && act === 'create' && !isShared(directory, this.#surroundings))
         return { ...naming, relation: 'beside' };
     }

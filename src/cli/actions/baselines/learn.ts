@@ -3,7 +3,6 @@ import { merged, taught } from '../../../detect/learn/merge.ts';
 import { verdictsOn } from '../../../findings/verdicts.ts';
 import type { Home } from '../../../home/home.ts';
 import { gapIn } from '../../../learning/gaps.ts';
-import { learnFrom } from '../../../learning/learning.ts';
 import { reportOf } from '../../../learning/report.ts';
 import { EMPTY_BASELINE } from '../../../model/baseline.ts';
 import { CallwatchError } from '../../../model/error.ts';
@@ -16,6 +15,7 @@ import { counted } from '../../../text/phrases.ts';
 import { visible } from '../../../text/terminal.ts';
 import { complain } from '../../output/exit.ts';
 import { print } from '../../output/stdout.ts';
+import { learnShowingProgress } from './learnings.ts';
 import { withSessions } from './lookup.ts';
 
 /** One server that cannot be learned does not stop the others. Returns the exit status. */
@@ -49,7 +49,7 @@ export async function learn(
     const gaps = sessions.flatMap((session) =>
       whole.includes(session) ? [] : `session ${shortId(session.id)}: ${gapIn(session, alerts)}`,
     );
-    return { alerts, gaps, learnings: whole.map((session) => learnFrom(home, reader, session, verdicts)) };
+    return { alerts, gaps, learnings: learnShowingProgress(home, reader, whole, verdicts) };
   });
   if (found?.gaps[0] && found.learnings.length === 0) {
     const way = 'use the server again, or run it under "callwatch record"';

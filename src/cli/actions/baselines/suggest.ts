@@ -6,7 +6,6 @@ import { PathIndex, partsOf } from '../../../detect/match/path-index.ts';
 import { LISTING } from '../../../findings/manifest-entries.ts';
 import { verdictsOn } from '../../../findings/verdicts.ts';
 import type { Home } from '../../../home/home.ts';
-import { learnFrom } from '../../../learning/learning.ts';
 import { Replay } from '../../../learning/replay.ts';
 import { behavioursOf, type WrittenBaseline } from '../../../model/baseline.ts';
 import { CallwatchError } from '../../../model/error.ts';
@@ -18,6 +17,7 @@ import { surroundingsOf } from '../../../server/surroundings.ts';
 import { unescapeBytes } from '../../../text/escape.ts';
 import { shortPath } from '../../../text/short-path.ts';
 import { visible } from '../../../text/terminal.ts';
+import { learnShowingProgress } from './learnings.ts';
 import { findNamed, withSessions } from './lookup.ts';
 
 /** Not `connect`: a connection is kept for later calls, so a tool that was seen to open none may have to next time. */
@@ -32,7 +32,7 @@ export async function suggest(home: Home, name: string): Promise<string> {
     const own = baseline !== null && !baseline.shipped;
     const used = own ? sessions.filter(({ mode }) => mode === 'record') : sessions;
     const verdicts = verdictsOn(home, reader, name);
-    const learnings = used.map((session) => learnFrom(home, reader, session, verdicts));
+    const learnings = learnShowingProgress(home, reader, used, verdicts);
     const latest = learnings.at(-1) ?? (sessions[0] && new Replay(home, reader, sessions.at(-1) ?? sessions[0]));
     return [
       ...learnings.map((one) => toDeclare(one.baseline, one.surroundings)),
