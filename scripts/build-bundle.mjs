@@ -1,8 +1,8 @@
 // Bundles src/ into dist/, where each dynamic import is a chunk of its own.
 //
 // dist/chunks is the whole program. dist/run is `callwatch run` once more, tuned for the client that waits for it:
-// CommonJS, which Node loads faster. dist/status is the same for a prompt. All are two levels down, like
-// src/home/installation.ts, which finds the package from its own location.
+// CommonJS, with all of a session in one file, which src/home/bytecode.ts loads. dist/status is the same for a prompt.
+// All are two levels down, like src/home/installation.ts, which finds the package from its own location.
 //
 // Every library that is not among package.json's `dependencies` is inlined, which makes the installation smaller and a
 // start quicker. dist/LICENSES.txt has their licences.
@@ -10,7 +10,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build, transform } from 'esbuild';
+import { build } from 'esbuild';
 
 const root = join(dirname(fileURLToPath(import.meta.url)), '..');
 const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
@@ -35,27 +35,50 @@ const shared = {
   },
 };
 
-async function buildQuick(entryPoint, directory) {
-  const { outputFiles, metafile } = await build({
-    ...shared,
-    entryPoints: [entryPoint],
-    outdir: directory,
-    write: false,
-  });
-  mkdirSync(directory, { recursive: true });
-  // esbuild splits only ES modules, so the chunks are converted afterwards.
-  for (const { path, text } of outputFiles) {
-    const url = 'const moduleUrl = require("node:url").pathToFileURL(__filename).href;';
-    const { code } = await transform(text, {
-      format: 'cjs',
-      supported: { 'dynamic-import': false },
-      define: { 'import.meta.url': 'moduleUrl' },
-      banner: `"use strict";${text.includes('import.meta.url') ? url : ''}`,
+/** Large libraries that few sessions need. Each gets a file of its own, which the others do not read. */
+const SET_ASIDE = ['zod', 'yaml', '@jellybrick/dbus-next'];
+const commonJs = { ...shared, splitting: false, format: 'cjs', supported: { 'dynamic-import': false } };
+
+/** Over half of zod is its messages in other languages. */
+const englishOnly = {
+  name: 'english-only',
+  setup: ({ onLoad }) => onLoad({ filter: /zod\/v4\/locales\/index\.c?js$/ }, () => ({ contents: '' })),
+};
+
+async function buildQuick(outdir, entryPoints) {
+  const aside = new Map();
+  const setAside = ({ onResolve }) =>
+    onResolve({ filter: new RegExp(`^(${SET_ASIDE.join('|')})$`) }, ({ path }) => {
+      aside.set(basename(path), path);
+      return { path: `./${basename(path)}.js`, external: true };
     });
-    writeFileSync(join(directory, basename(path)), code);
-  }
-  writeFileSync(join(directory, 'package.json'), '{ "type": "commonjs" }\n');
-  return { metafile };
+  const main = await build({
+    ...commonJs,
+    entryPoints,
+    entryNames: '[name]',
+    outdir,
+    define: { ...shared.define, 'import.meta.url': 'moduleUrl' },
+    banner: { js: '"use strict";const moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
+    plugins: [{ name: 'set-aside', setup: setAside }],
+    // Each wrapper holds the text in memory. Names stay, for stack traces.
+    ...{ minifyWhitespace: true, minifySyntax: true, lineLimit: 160, legalComments: 'none', write: false },
+  });
+  mkdirSync(join(root, outdir), { recursive: true });
+  for (const { path, text } of main.outputFiles) writeFileSync(path, inAscii(text));
+  writeFileSync(join(root, outdir, 'package.json'), '{ "type": "commonjs" }\n');
+  const libraries = await build({
+    ...commonJs,
+    entryPoints: Object.fromEntries(aside),
+    outdir,
+    minify: true,
+    plugins: [englishOnly],
+  });
+  return [main, libraries];
+}
+
+/** One wide character makes V8 hold all of a text in two bytes each, and esbuild leaves those in regular expressions. */
+function inAscii(code) {
+  return code.replace(/[\x80-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 function buildChunks(entryPoint) {
@@ -73,7 +96,7 @@ function licenceOf(library) {
 }
 
 function writeLicences(results) {
-  const outputs = results.flatMap(({ metafile }) => Object.values(metafile.outputs));
+  const outputs = results.flat().flatMap(({ metafile }) => Object.values(metafile.outputs));
   const inputs = outputs.flatMap((output) => Object.keys(output.inputs));
   const libraries = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   writeFileSync(join(root, 'dist/LICENSES.txt'), [...libraries].sort().map(licenceOf).join('\n\n'));
@@ -89,8 +112,8 @@ writeLicences(
     buildChunks('src/cli/program.ts'),
     buildChunks('src/pins/code/hasher.ts'),
     buildChunks('src/notify/announcer.ts'),
-    buildQuick('src/cli/quick-run.ts', join(root, 'dist/run')),
-    buildQuick('src/cli/quick-status.ts', join(root, 'dist/status')),
+    buildQuick('dist/run', ['src/cli/quick-run.ts', 'src/cli/actions/run.ts']),
+    buildQuick('dist/status', ['src/cli/quick-status.ts']),
     buildChunks('src/cli/actions/vet/judge.ts'),
   ]),
 );

@@ -25,7 +25,7 @@ export function realPathFrom(directory: string, path: string): string {
   let links = 0;
   for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
     if (name === '' || name === '.') continue;
-    const next = join(real, name);
+    const next = name === '..' ? dirname(real) : `${real === '/' ? '' : real}/${name}`;
     const destination = links < MAX_LINKS && !PER_PROCESS.test(next) ? linkAt(next) : null;
     if (destination === null) {
       real = next;

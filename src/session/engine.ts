@@ -6,8 +6,8 @@ import { setFlagsFromString } from 'node:v8';
 const NEWEST_NODE = 24;
 /** Later versions have a cheaper compiler for the start, and code that it makes meanwhile would never be replaced. */
 const NEWEST_WITH_ONE_OPTIMISER = 22;
-/** Of records: several times what the start of a server makes. */
-const BUSY_BYTES = 2 ** 20;
+/** So many events are several times what the start of a server makes. A verdict counts for more, as the server waits. */
+const WORK = { event: 1, verdict: 20, enough: 6000 };
 
 function setFlags(newestNode: number, ...flags: string[]): void {
   if (Number.parseInt(process.versions.node, 10) <= newestNode) for (const flag of flags) setFlagsFromString(flag);
@@ -22,17 +22,16 @@ export function keepHeapSmall(): void {
   setFlags(NEWEST_NODE, '--semi-space-growth-factor=1', '--heap-growing-percent=20', '--no-parallel-scavenge');
 }
 
-/** Holds the optimising compiler back until there is work for it. It would take a quarter of a short session's time. */
-export class Optimiser {
-  #bytes = 0;
+/** The optimising compiler would take a quarter of a short session's time. */
+export function holdOptimiser(): void {
+  setFlags(NEWEST_WITH_ONE_OPTIMISER, '--no-opt');
+}
 
-  constructor() {
-    setFlags(NEWEST_WITH_ONE_OPTIMISER, '--no-opt');
-  }
+let work = 0;
 
-  expect(bytes: number): void {
-    if (this.#bytes >= BUSY_BYTES) return;
-    this.#bytes += bytes;
-    if (this.#bytes >= BUSY_BYTES) setFlags(NEWEST_WITH_ONE_OPTIMISER, '--opt');
-  }
+/** Lets the optimising compiler in once a session has done so much that it will pay. */
+export function noteWork(kind: 'event' | 'verdict'): void {
+  if (work >= WORK.enough) return;
+  work += WORK[kind];
+  if (work >= WORK.enough) setFlags(NEWEST_WITH_ONE_OPTIMISER, '--opt');
 }

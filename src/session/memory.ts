@@ -57,6 +57,8 @@ export class SharedMemory {
 
   /** Keeps the notes, and gives the questions that another server's trace answers. */
   exchange({ traces, questions, habits, made }: Notes, last: boolean): [Question, Trace][] {
+    // Under the guard each call makes several batches, and most have none of these.
+    if (traces.length + questions.length + habits.length + made.length + this.#waiting.size === 0) return [];
     const { server, id } = this.#session;
     for (const { habit, path } of habits.filter((one) => this.#isDue(`run ${one.path}`, Date.now()))) {
       const change = { subject: `habit ${habit}`, before: null, after: '' } as const;

@@ -10,6 +10,7 @@ import { localInspector } from '../supervisor/inspector.ts';
 import { CommandError, type LaunchOptions } from '../supervisor/launch.ts';
 import { Masker } from '../text/mask.ts';
 import { visible } from '../text/terminal.ts';
+import { noteWork } from './engine.ts';
 import type { Addition, Outcome, Running, Started } from './extension.ts';
 import type { Front } from './front.ts';
 import { Gate } from './gate.ts';
@@ -170,7 +171,8 @@ export class Monitor {
     } catch (error) {
       this.#fault(error);
     }
-    if (!hurried) this.#gate.look();
+    if (hurried) noteWork('verdict');
+    else this.#gate.look();
     this.#gate.pass();
     this.#supervisor.acknowledge();
     if (this.#intake.waiting) this.wake(false);

@@ -13,7 +13,7 @@ import { Confirmer } from '../../supervisor/confirmer.ts';
 import { Decoder, type Leftovers } from '../../supervisor/decoder.ts';
 import { HostNames } from '../../supervisor/host-names.ts';
 import type { Inspector } from '../../supervisor/inspector.ts';
-import { Optimiser } from '../engine.ts';
+import { holdOptimiser, noteWork } from '../engine.ts';
 import { Attributor } from './attributor.ts';
 import { FallbackResolver } from './fallback-resolver.ts';
 import { KnownSecrets } from './known-secrets.ts';
@@ -50,7 +50,6 @@ export class Intake {
   readonly inspector: Inspector;
   readonly #command: readonly string[];
   readonly #supervisor: Supervisor;
-  readonly #optimiser = new Optimiser();
   readonly #buffer = Buffer.allocUnsafeSlow(MAX_RECORD);
   readonly #names: HostNames;
   readonly #attributor: Attributor;
@@ -64,6 +63,7 @@ export class Intake {
   #position = 0;
 
   constructor({ command, surroundings, inspector, supervisor, blocksBind, wake }: IntakeOptions) {
+    holdOptimiser();
     this.#command = command;
     const tables = sensitiveTablesOf(surroundings);
     const isSensitive = (path: string): boolean => (tables.locationOf(path)?.kind ?? 'process') !== 'process';
@@ -91,7 +91,10 @@ export class Intake {
           attributor.add({ op: 'process', process });
           if (newProgram !== null) confirmer.programChanged(process, newProgram);
         },
-        event: (event, socket) => confirmer.event(attributor.event(event), socket),
+        event: (event, socket) => {
+          noteWork('event');
+          confirmer.event(attributor.event(event), socket);
+        },
         bytes: (direction, chunk, mark) => tracker.bytes(direction, chunk, mark),
         streamEnded: (direction, mark) => {
           if (direction === 'client') this.fate.inputEnded = true;
@@ -145,7 +148,6 @@ export class Intake {
   drain(): void {
     const length = this.#supervisor.take(this.#buffer);
     this.#position += length;
-    this.#optimiser.expect(length);
     this.#decoder.decode(length, (error) => this.add(faultOf(error)));
   }
 
