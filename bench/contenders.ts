@@ -25,6 +25,7 @@ export async function contenders(workshop: Workshop, workload: Workload): Promis
   return {
     bare: command,
     floor: [workshop.program('floor'), filter, ...command],
+    checks: [workshop.program('checks'), filter, ...command],
     ...(hasStrace() && { strace: ['strace', ...STRACE, '-o', workshop.path('strace.log'), ...command] }),
     callwatch: (await underCallwatch(workshop, workload)).command,
   };

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
+import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { INSTALLATION } from '../src/home/installation.ts';
@@ -24,11 +24,13 @@ export function filesystemServer(workshop: Workshop): Workload {
 }
 
 /** programs/server.py, which works on the files in `root`. */
-export function pythonServer(mode: 'read' | 'git' | 'grep', root: string): Workload {
+export function pythonServer(workshop: Workshop, mode: 'read' | 'git' | 'grep', root: string): Workload {
   // The interpreter itself, since a version manager's shim would take longer than all the rest.
   const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
-  const script = fileURLToPath(new URL('programs/server.py', import.meta.url));
-  const grants = { read: undefined, git: { write: [root], exec: ['git'] }, grep: { exec: ['grep'] } }[mode];
+  // Where it lies here, all of callwatch would count as its package.
+  const script = join(workshop.directory('server'), 'server.py');
+  copyFileSync(new URL('programs/server.py', import.meta.url), script);
+  const grants = { exec: mode === 'read' ? [] : [mode], write: mode === 'git' ? [root] : [] };
   return serverWorkload([python, script, mode, root], root, grants, mode === 'grep' ? 2 : 10);
 }
 

@@ -1,16 +1,22 @@
 // floor FILTER COMMAND...: the least that a seccomp supervisor can do. It continues every call, and reads nothing.
+// With CHECKS defined it also makes the syscalls that callwatch's guarantees need for an open, and discards the results.
 
 #define _GNU_SOURCE
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
+#include <linux/openat2.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +30,34 @@ static void exitAsChild(int signal) {
   if (wait(&status) < 0) _exit(128 + signal);
   _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 }
+
+#ifdef CHECKS
+static void check(const struct seccomp_notif* call) {
+  static int held = -1;
+  static ino_t inode;
+  if (call->data.nr != SYS_openat) return;
+  char path[257] = {0}, entry[64], name[4096];
+  const struct iovec local = {path, sizeof path - 1}, remote = {(void*)call->data.args[1], sizeof path - 1};
+  struct stat status;
+  process_vm_readv(call->pid, &local, 1, &remote, 1, 0);
+  if (path[0] == '/') {
+    const struct open_how how = {.flags = O_PATH, .resolve = RESOLVE_NO_SYMLINKS};
+    const int file = syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+    if (file >= 0) fstat(file, &status), close(file);
+  } else {
+    const int given = call->data.args[0];
+    sprintf(entry, given == AT_FDCWD ? "/proc/%d/cwd" : "/proc/%d/fd/%d", call->pid, given);
+    if (stat(entry, &status) == 0 && status.st_ino != inode) {
+      inode = status.st_ino;
+      close(held);
+      sprintf(entry, "/proc/self/fd/%d", held = open(entry, O_PATH));
+      if (readlink(entry, name, sizeof name) < 0) inode = 0;
+    }
+    fstatat(held, path, &status, AT_SYMLINK_NOFOLLOW);
+  }
+  process_vm_readv(call->pid, &local, 1, &remote, 1, 0);
+}
+#endif
 
 int main(int argc, char** argv) {
   static struct sock_filter code[BPF_MAXINSNS];
@@ -50,7 +84,13 @@ int main(int argc, char** argv) {
   if (ioctl(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP) != 0) warn("no sync wake-up");
   for (;;) {
     struct seccomp_notif call = {0};
+#ifdef CHECKS
+    poll(&(struct pollfd){listener, POLLIN, 0}, 1, -1);
+#endif
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) == 0) {
+#ifdef CHECKS
+      check(&call);
+#endif
       struct seccomp_notif_resp answer = {.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
       if (ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer) == 0) continue;
     }

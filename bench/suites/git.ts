@@ -12,7 +12,7 @@ export default async function suite({ workshop, quick }: Context): Promise<Row[]
   git('init', '-q');
   git('add', '.');
   git('-c', 'user.name=bench', '-c', 'user.email=bench@example.test', 'commit', '-qm', 'Add files');
-  const server = pythonServer('git', repository);
+  const server = pythonServer(workshop, 'git', repository);
   const figures = await roundTrips(await contenders(workshop, server), server, quick ? 2 : 12, 30);
   const targets = [{ times: 'bare', atMost: 1.5 }];
   return [{ measure: 'round trip that runs git four times', unit: 'µs', figures, targets }];

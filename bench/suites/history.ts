@@ -10,7 +10,7 @@ import type { Context, Row } from '../suite.ts';
 /** What it costs to keep the events of many searches, to print them, and to learn from them. */
 export default async function suite({ workshop, quick }: Context): Promise<Row[]> {
   const [files, searches] = quick ? [4000, 5] : [40_000, 24];
-  const server = pythonServer('grep', workshop.tree(files));
+  const server = pythonServer(workshop, 'grep', workshop.tree(files));
   const { command, home } = await underCallwatch(workshop, server);
   const connection = await connect(command, server);
   const watching = await milliseconds(async () => {

@@ -20,10 +20,7 @@ export default async function suite({ workshop, quick }: Context): Promise<Row[]
       measure: `trapped open, ${files === 1 ? 'one file' : `${files.toLocaleString('en')} files`}`,
       unit: 'µs',
       figures: await interleaved(rounds, commands, (command) => perOpen(command, count)),
-      targets: [
-        { times: 'floor', atMost: 1.6 },
-        { times: 'strace', atMost: 1 / 2.5 },
-      ],
+      targets: [{ times: 'floor', atMost: 1.6 }, { times: 'checks' }, { times: 'strace', atMost: 1 / 2.5 }],
     });
   }
   return rows;

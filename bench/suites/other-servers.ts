@@ -10,7 +10,7 @@ const targets = [{ times: 'bare' }];
 
 export default async function suite({ workshop, quick }: Context): Promise<Row[]> {
   const { reads } = filesystemServer(workshop);
-  const plain = pythonServer('read', reads);
+  const plain = pythonServer(workshop, 'read', reads);
   const npx = serverWorkload(['npx', '--prefix', INSTALLATION, '--offline', 'mcp-server-filesystem', reads], reads);
 
   const start = async (measure: string, server: Workload): Promise<Row> => {
