@@ -4,10 +4,10 @@
 commands:
   callwatch: [-V, --version, --home X]
   callwatch demo: [--plain]
-  callwatch wrap: [--config X, --dry-run, -y, --yes]
+  callwatch wrap: [--config X, --dry-run, -y, --yes, --guard, --enforce]
   callwatch unwrap: [--config X, --dry-run, -y, --yes]
   callwatch doctor: [--json]
-  callwatch run: [--name X, --manifest X, --baseline X, --enforce, --listen X, --upstream X]
+  callwatch run: [--name X, --manifest X, --baseline X, --enforce, --listen X, --upstream X, --guard]
   callwatch record: [--name X, --manifest X, --baseline X, --listen X, --upstream X, --scenario X]
   callwatch check:
     [--name X, --manifest X, --baseline X, --enforce, --listen X, --upstream X, --scenario X, --fail-on X, --sarif X]
@@ -27,6 +27,8 @@ commands:
       --tool X,
       --min-severity X,
       --fail-on X,
+      --open,
+      --replay,
     ]
   callwatch explain: [--json]
   callwatch events:
@@ -48,18 +50,47 @@ commands:
     ]
   callwatch calls: [--server X, --session X, --since X, -n X, --limit X, -a, --all, --json, -f, --follow, --tool X]
   callwatch sessions: [--server X, --session X, --since X, -n X, --limit X, -a, --all, --json, -f, --follow]
-  callwatch accept: [--directory, --dry-run]
+  callwatch accept: [--directory, --dry-run, --server X, --all, --reason X, --json, --until X]
   callwatch baseline: []
   callwatch baseline list: [--json]
   callwatch baseline show: [--json]
   callwatch baseline diff: [--json, --exit-code]
-  callwatch baseline learn: [--baseline X, --session X]
+  callwatch baseline learn: [--baseline X, --session X, --all]
   callwatch manifest: []
   callwatch manifest check: [--json]
   callwatch manifest suggest: []
   callwatch manifest import: [--from X]
   callwatch export: [--follow, --events, --resend]
   callwatch profile: [--format X, --manifest X, --baseline X, --image X]
+  callwatch vet:
+    [
+      --scenario X,
+      --against X,
+      --env X,
+      --include X,
+      --timeout X,
+      --fail-on X,
+      --report X,
+      --save-baseline X,
+      --print-manifest,
+      --json,
+    ]
+  callwatch status: [--json]
+  callwatch inventory: [-a, --all, --json]
+  callwatch dismiss: [--server X, --all, --reason X, --json]
+  callwatch undo: [--server X, --all, --reason X, --json]
+  callwatch decisions: [--server X, -a, --all, --json]
+  callwatch forget: [-y, --yes, --reason X, --json]
+  callwatch report: [--json]
+  callwatch block: [--reason X, --json, --force]
+  callwatch unblock: [--reason X, --json]
+  callwatch pending: [--json]
+  callwatch approve: [--reason X, --json]
+  callwatch refuse: [--reason X, --json]
+  callwatch baseline strike: []
+  callwatch baseline mature: []
+  callwatch baseline sign: [--key X]
+  callwatch baseline verify: [--signers X, --json]
 
 json:
   sessions:
@@ -82,6 +113,9 @@ json:
       prunedEvents,
       findings,
       alerts,
+      package,
+      version,
+      container,
     ]
   calls: [id, session, server, callId, method, tool, arguments, start, end, outcome, events, traceparent]
   events:
@@ -115,6 +149,7 @@ json:
       candidateCalls,
       basis,
       count,
+      hostPath,
     ]
   findings:
     [
@@ -142,6 +177,10 @@ json:
       events,
       revision,
       accepted,
+      state,
+      decision,
+      package,
+      version,
     ]
   baseline list: [name, origin, sessions, tools, calls, path]
   baseline show:
@@ -204,6 +243,11 @@ json:
       pins.files,
       pins.dependencies,
       pins.habits,
+      struck,
+      pins.prompts,
+      pins.templates,
+      pins.instructions,
+      pins.capabilities,
     ]
   baseline diff: [change, scope, kind, entry]
   manifest check:
@@ -237,6 +281,7 @@ json:
       tools.deny.exec,
       env,
       warnings,
+      limits,
     ]
   doctor: [check, status, detail, repair]
   explain:
@@ -259,10 +304,159 @@ json:
       chainStart,
       certainty,
       advice,
+      finding.id,
+      finding.session,
+      finding.server,
+      finding.time,
+      finding.severity,
+      finding.source,
+      finding.rule,
+      finding.tool,
+      finding.call,
+      finding.op,
+      finding.target,
+      finding.message,
+      finding.targets,
+      finding.reasons,
+      finding.reasons.source,
+      finding.reasons.rule,
+      finding.reasons.severity,
+      finding.reasons.message,
+      finding.reasons.detail,
+      finding.blocked,
+      finding.count,
+      finding.events,
+      finding.revision,
+      finding.accepted,
+      finding.state,
+      finding.decision,
+      finding.package,
+      finding.version,
+      session.id,
+      session.server,
+      session.command,
+      session.cwd,
+      session.mode,
+      session.start,
+      session.end,
+      session.state,
+      session.exitCode,
+      session.manifest,
+      session.baseline,
+      session.protocolVersion,
+      session.package,
+      session.version,
+      session.container,
+      session.calls,
+      session.events,
+      session.lostEvents,
+      session.prunedEvents,
+      session.findings,
+      session.alerts,
+      call.id,
+      call.session,
+      call.server,
+      call.callId,
+      call.method,
+      call.tool,
+      call.arguments,
+      call.start,
+      call.end,
+      call.outcome,
+      call.events,
+      call.traceparent,
+      events.id,
+      events.session,
+      events.server,
+      events.time,
+      events.pid,
+      events.exe,
+      events.role,
+      events.op,
+      events.syscall,
+      events.target,
+      events.hostPath,
+      events.requested,
+      events.from,
+      events.exists,
+      events.file,
+      events.file.kind,
+      events.host,
+      events.protocol,
+      events.argv,
+      events.flags,
+      events.blocked,
+      events.evidence,
+      events.phase,
+      events.tool,
+      events.callId,
+      events.call,
+      events.candidates,
+      events.candidateCalls,
+      events.basis,
+      events.count,
+      decision,
     ]
   the alert command:
-    [id, server, session, time, severity, source, rule, tool, op, target, message, blocked, count, events, revision]
-  a SARIF result's properties: [id, server, severity, source, tool, op, target]
+    [
+      id,
+      server,
+      session,
+      time,
+      severity,
+      source,
+      rule,
+      tool,
+      op,
+      target,
+      message,
+      blocked,
+      count,
+      events,
+      revision,
+      targets,
+      package,
+      version,
+    ]
+  a SARIF result's properties: [id, server, severity, source, tool, op, target, package, version]
+  inventory: [server, client, config, package, version, digest, mode, watched, reason, lastSeen, current]
+  decisions:
+    [id, finding, server, action, user, time, reason, until, status, rule, severity, message, directory, waivers]
+  pending: [id, session, server, tool, arguments, time, until]
+  forget: [server, sessions, findings, pins, decisions, baseline]
+  status: [alerts, severity, servers, running, blocked, pending, text]
+  report:
+    [
+      server,
+      package,
+      version,
+      serverBlocked,
+      client,
+      alerts,
+      read,
+      read.target,
+      read.fate,
+      changed,
+      ran,
+      reached,
+      listened,
+      omitted,
+      otherSessions,
+      rotate,
+      inspect,
+      gaps,
+      finding,
+      session,
+      timeline,
+      timeline.time,
+      timeline.call,
+      timeline.event,
+      timeline.finding,
+      timeline.asked,
+      timeline.asked.parameter,
+      timeline.asked.value,
+      timeline.asked.indirect,
+    ]
 
 attributes:
   resource:
@@ -278,6 +472,7 @@ attributes:
       telemetry.sdk.name,
       telemetry.sdk.version,
       user.name,
+      callwatch.policy.digest,
     ]
   callwatch.finding:
     [
@@ -351,6 +546,9 @@ attributes:
       threat.technique.name,
       threat.technique.subtechnique.id,
       threat.technique.subtechnique.name,
+      callwatch.finding.state,
+      callwatch.finding.context,
+      callwatch.finding.ancestry,
     ]
   callwatch.event:
     [
@@ -428,3 +626,5 @@ metrics:
   callwatch.events: [callwatch.server, callwatch.op]
   callwatch.findings: [callwatch.server, callwatch.finding.severity]
   callwatch.blind_spots: [callwatch.server, callwatch.blind_spot.kind]
+  callwatch.policy: [callwatch.policy.digest]
+  callwatch.servers: [callwatch.inventory.watched]
