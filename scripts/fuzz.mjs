@@ -20,6 +20,7 @@ const units = [
   'read_ahead',
   'remote_memory',
   'resolver',
+  'held_directory',
   'sockets',
   'spot_check',
   'tasks',
