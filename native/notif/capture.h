@@ -50,8 +50,7 @@ class Capture {
   // Whether the arguments have changed since read(). If so, readAgain() appends their second version.
   bool raced() { return spotCheck_.raced(caller_.tid, memory_); }
   Observations readAgain(const Row& row, Record& record);
-  // Lets go of what was kept for the next call, if it is time. Returns for how many ms poll may wait.
-  int rest() { return directory_.expire(); }
+  HeldDirectory& directory() { return directory_; }
 
  private:
   uint64_t argument(int32_t index) const { return index < 0 ? 0 : call_.args[index]; }

@@ -34,14 +34,10 @@ bool endsAsDeleted(std::string_view name) {
   return name.size() >= kDeleted.size() && name.substr(name.size() - kDeleted.size()) == kDeleted;
 }
 
-int HeldDirectory::expire() {
-  if (fd_ && milliseconds(CLOCK_MONOTONIC) - since_ >= kTrustNameMs) release();
-  // A timer that is due sooner than the next tick would be set anew in the hardware at each call.
-  return fd_ ? 20 * kTrustNameMs : -1;
-}
+bool HeldDirectory::isStale() const { return fd_ && milliseconds(CLOCK_MONOTONIC) - since_ >= kTrustNameMs; }
 
 bool HeldDirectory::follow(const std::string& link, int ownDescriptors) {
-  expire();
+  if (isStale()) release();
   struct statx now;
   // The time tells of its own rename, and tells directories apart where a file system's inode numbers do not.
   if (fd_ && placeOf(AT_FDCWD, link.c_str(), now) && areSame(now, place_) &&

@@ -20,10 +20,10 @@ class HeldDirectory {
   int fd() const { return fd_.get(); }
   const std::string& name() const { return name_; }
 
+  // What is held keeps its file system from being unmounted, so the loop lets go of it once it is stale. That can stall.
+  explicit operator bool() const { return static_cast<bool>(fd_); }
+  bool isStale() const;
   void release() { fd_.reset(); }
-  // What is held keeps its file system from being unmounted. Lets go if it is time, and returns when to ask again, in ms
-  // as poll takes them.
-  int expire();
 
  private:
   Fd fd_;

@@ -11,6 +11,9 @@
 namespace callwatch {
 namespace {
 
+// Until a held directory is let go. A timer that is due before the next tick would be set in the hardware at each call.
+constexpr int kIdleMs = 20;
+
 // Signals are for Node's own threads to take.
 bool startThread(const char* name, std::function<void()> work) {
   sigset_t all, before;
@@ -52,18 +55,24 @@ bool Loop::start() {
 
 void Loop::serve() {
   Responder::Workspace workspace(responder_);
+  HeldDirectory& directory = workspace.capture.directory();
   // poll looks at its entries in order. With the listener before the server's output, whatever a caller wrote
   // before its call is seen in the same round. It is poll, because epoll loses the sync wake-up.
   enum { kListener, kFromServer, kFromClient = kFromServer + 2, kLauncher = kFromClient + 2, kEntries };
   while (launcherAlive_ || !fromServer_.delivered()) {
     if (gate_.isStopped()) cutOff();
+    if (directory.isStale()) {
+      const uint64_t ticket = watchdog_.enter();
+      directory.release();
+      if (!watchdog_.leave(ticket)) return;
+    }
     queue_.waitForRoom();
     pollfd entries[kEntries];
     entries[kListener] = {listening_ ? spawned_.listener.get() : -1, POLLIN, 0};
     fromServer_.wanted(entries + kFromServer);
     fromClient_.wanted(entries + kFromClient);
     entries[kLauncher] = {launcherAlive_ ? spawned_.control.get() : -1, POLLIN, 0};
-    if (poll(entries, kEntries, workspace.capture.rest()) <= 0) continue;
+    if (poll(entries, kEntries, directory ? kIdleMs : -1) <= 0) continue;
 
     fromServer_.serve(entries + kFromServer);
     if ((entries[kListener].revents & POLLIN) != 0) {
@@ -98,6 +107,7 @@ bool Loop::serveNotification(Responder::Workspace& workspace) {
   if (ioctl(spawned_.listener.get(), SECCOMP_IOCTL_NOTIF_RECV, &notification) != 0) return watchdog_.leave(ticket);
   // Before its arguments are read, or the wait would be time in which to change them.
   if (gate_.holds() && responder_.reachesOut(notification.data)) {
+    workspace.capture.directory().release();
     const bool hadLoop = watchdog_.leave(ticket);
     gate_.wait();
     if (hadLoop) ticket = watchdog_.enter();

@@ -74,6 +74,10 @@ Resolved::State stateAfter(int error) {
 
 bool isOneName(const std::string& path) { return path.find('/') == std::string::npos; }
 
+bool climbs(const std::string& path) {
+  return path.find("..") != std::string::npos && ('/' + path + '/').find("/../") != std::string::npos;
+}
+
 // Where no link is met, the text is the truth. `base` names the directory `start`. False if there is more to find out.
 bool resolveByText(int start, std::string_view base, const std::string& path, bool follow, Resolved& out) {
   bool exists;
@@ -82,7 +86,8 @@ bool resolveByText(int start, std::string_view base, const std::string& path, bo
     if (exists && follow && S_ISLNK(out.status.st_mode)) return false;
   } else {
     const Fd file = openRestricted(start, path, follow, RESOLVE_NO_SYMLINKS);
-    exists = file && fstat(file.get(), &out.status) == 0;
+    exists = static_cast<bool>(file);
+    if (exists && fstat(file.get(), &out.status) != 0) return false;
   }
   if (!exists && errno != ENOENT) return false;
   out.state = exists ? Resolved::kExists : Resolved::kMissing;
@@ -176,7 +181,7 @@ void Resolver::resolve(const Caller& caller, const Lookup& lookup, const std::st
 // For a path that stays below its start. One that climbs could be taken anywhere by a rename above the directory.
 bool Resolver::resolveBelow(HeldDirectory& held, const std::string& link, const std::string& path, bool follow,
                             bool ourRoot, Resolved& out) const {
-  if (path.empty() || path.find("..") != std::string::npos || !(ourRoot || isOneName(path))) return false;
+  if (path.empty() || climbs(path) || !(ourRoot || isOneName(path))) return false;
   return held.follow(link, ownDescriptors_.get()) && resolveByText(held.fd(), held.name(), path, follow, out);
 }
 
@@ -185,7 +190,11 @@ bool Resolver::resolveInOneStep(int start, const std::string& path, bool follow,
   const Fd file = openRestricted(start, path, follow, RESOLVE_NO_MAGICLINKS);
   if (file && isOnProcfs(file.get())) return false;  // it may have gone through our own /proc/self
   if (file) found(file.get(), out);
-  return file && out.state != Resolved::kUnreadable;
+  if (file) return out.state != Resolved::kUnreadable;
+  // If it is missing with no link on the way, the text says what was meant.
+  if (start == AT_FDCWD || openRestricted(start, path, follow, RESOLVE_NO_SYMLINKS) || errno != ENOENT) return false;
+  stoppedAt(start, path, Resolved::kMissing, out);
+  return true;
 }
 
 // One component at a time, so that links can be given the meaning that they have for the caller.

@@ -7,7 +7,7 @@ import { encodeOrder, type Order, ReportSplitter, type Value } from './frames.ts
 
 const ANSWER_MS = 2000;
 const CHUNK_BYTES = 64 << 10;
-/** The agent has two under way at most. */
+/** The agent has two under way, and a few more when it is asked to flush a full queue. */
 const MAX_BATCHES = 16;
 
 /** The monitor's end of the socket to the agent in a container. */
