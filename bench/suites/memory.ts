@@ -22,8 +22,7 @@ export default async function suite({ workshop, quick }: Context): Promise<Row[]
         if (++call % 100 === 0) highest = Math.max(highest, usageOf(connection.pid).megabytes);
       }
       const measure = `most memory in ${calls.toLocaleString('en')} calls, ${home}`;
-      const targets = home === 'new home' ? [] : [{ atMost }];
-      rows.push({ measure, unit: 'MB', figures: { callwatch: highest }, targets });
+      rows.push({ measure, unit: 'MB', figures: { callwatch: highest }, targets: [{ atMost }] });
     }
     await connection.close();
   }
