@@ -1,8 +1,7 @@
 import type { Home } from '../home/home.ts';
 import { CallwatchError } from '../model/error.ts';
 import { visible } from '../text/terminal.ts';
-import type { StoredRow } from './connection.ts';
-import { Connection } from './connection.ts';
+import { Connection, type StoredRow } from './connection.ts';
 import { explained } from './faults.ts';
 import { conditionOf, type Filter } from './filter.ts';
 import { isGone } from './liveness.ts';

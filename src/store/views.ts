@@ -49,7 +49,7 @@ export const VIEWS: { readonly [K in RecordKind]: View<Records[K]> } = {
     record: callRecord,
   },
   events: {
-    // The driver takes as long over each column as it does over a dozen in JSON.
+    // The driver hands over one column of JSON faster than it does these one by one.
     columns: `t.key, t.session, t.call, json_array(s.id, s.server, t.seq, t.time, t.pid, t.exe, t.process, t.traits,
       t.syscall, t.target, t.requested, t.device, t.inode, t.extra, c.tool, c.call_id) AS cells`,
     from: `events t ${SESSION} LEFT JOIN calls c ON c.session = t.session AND c.seq = t.call`,
@@ -72,7 +72,7 @@ export function selectOf(kind: RecordKind, where: string): string {
 
 let latest = { time: 0, text: new Date(0).toISOString() };
 
-/** Dozens of events in a row have one time, and this is a tenth of the cost of reading one. */
+/** Dozens of events in a row have one time, which is formatted once. */
 function iso(time: number): string {
   if (time !== latest.time) latest = { time, text: new Date(time).toISOString() };
   return latest.text;
@@ -126,7 +126,7 @@ function callRecord(row: StoredRow): CallRecord {
 }
 
 function eventRecord({ call, cells }: StoredRow): EventRecord {
-  // biome-ignore format: in the order of the view's
+  // biome-ignore format: laid out as the view lists them
   const [session, server, seq, time, pid, exe, process, traits,
     syscall, target, requested, device, inode, rare, tool, callId] = JSON.parse(cells);
   const extra: Extra = rare === null ? {} : JSON.parse(rare);

@@ -47,10 +47,7 @@ describe.skipIf(noSandbox)('with no baseline', { timeout: 120_000 }, () => {
       reaches: `await fetch('http://api.github.test/'); await fetch('http://api.gitlab.test/')`,
       prefetches: lookUp(`'a-long-name-of-a-cache.github.test'`),
       checks: lookUp(`'www.online.test'`),
-      resolves: lookUp(`'_acme-challenge.' + new URL(args.url).hostname`).replace(
-        /^/,
-        'if (/^https:[\\w/.]+$/.test(args.url)) ',
-      ),
+      resolves: `if (/^https:[\\w/.]+$/.test(args.url)) ${lookUp(`'_acme-challenge.' + new URL(args.url).hostname`)}`,
     });
     expect(alertsOf(report)).toEqual([]);
   });

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { basename } from 'node:path';
-import { attempt } from '../../model/error.ts';
-import { textMember } from '../../model/json.ts';
+import { parseJson, textMember } from '../../model/json.ts';
 import { dataFor } from './graphql.ts';
 
 const PAGE = `<!doctype html><title>The garden</title><article><h1>The garden</h1>
@@ -34,8 +33,7 @@ export function replyTo({ method, url = '/', headers }: IncomingMessage, body: B
   if (/^(registry\.(npmjs|yarnpkg)|pypi)\./.test(headers.host ?? '')) return { ...json({}), status: 404 };
   if (path === '/robots.txt') return { status: 404, type: 'text/plain', body: '' };
   if (/(openapi|swagger|api-docs)[^/]*$/i.test(path)) return json(OPENAPI);
-  const query =
-    attempt(() => textMember(JSON.parse(`${body}`), 'query'), null) ?? new URLSearchParams(search).get('query');
+  const query = textMember(parseJson(`${body}`), 'query') ?? new URLSearchParams(search).get('query');
   if (query && /^\s*(query\b|mutation\b|\{)/.test(query) && query.includes('{')) return json({ data: dataFor(query) });
   if (method !== 'GET') return json(EMPTY_SUCCESS);
   const isApi = /\bapis?\b|\/v\d|\.json$/.test(`${headers.host}${path}`) || headers.authorization !== undefined;
